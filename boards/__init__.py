@@ -1,0 +1,1 @@
+"""Presets, board tops, the synthesis flow and the serial driver."""

@@ -1,0 +1,1 @@
+"""What a user touches: commands, data files, model files and reports."""

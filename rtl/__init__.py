@@ -1,0 +1,1 @@
+"""ART1 as synchronous Amaranth circuits, with no vendor cells."""

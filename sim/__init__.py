@@ -1,0 +1,1 @@
+"""Simulators, benches and the checks that hardware equals software."""
