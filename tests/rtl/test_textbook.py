@@ -1,0 +1,121 @@
+"""What is particular to the textbook core: its search, its timing and its named signals."""
+
+import gc
+import re
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from amaranth.sim import Simulator
+
+from art1.golden.bits import from_strings
+from art1.golden.errors import InputError
+from art1.golden.network import Network
+from art1.golden.operations import Clear, Configure, Present, Read, Write
+from art1.golden.parameters import Rule, Uncommitted
+from art1.golden.search import trace
+from art1.rtl.codec import Codec, byte_count
+from art1.rtl.parameters import CoreParameters, Preload
+from art1.rtl.textbook import Phase, TextbookCore
+
+
+def serve(core, operations, waves=None):
+    """For each operation of one request: its answer, the winners tried, and its latency."""
+    codec, served = Codec(core.parameters, core.preload.width), []
+
+    async def bench(ctx):
+        ctx.set(core.results.ready, 1)
+        ctx.set(core.requests.valid, 1)
+        for operation in operations:
+            word = int.from_bytes(codec.encode([operation]).tobytes(), "little")
+            ctx.set(core.requests.payload.as_value(), word)
+            winners, latency = [], 0
+            while not ctx.get(core.results.valid):
+                assert latency < core.worst_latency
+                if ctx.get(core.phase) is Phase.MATCH and ctx.get(core.r_layer.y):
+                    winners.append(ctx.get(core.r_layer.y).bit_length() - 1)
+                await ctx.tick()
+                latency += 1
+            word = ctx.get(core.results.payload.as_value())
+            raw = word.to_bytes(byte_count(codec.result_layout), "little")
+            [answer] = codec.decode([operation], np.frombuffer(raw, np.uint8)[None])
+            served.append((answer, winners, latency))
+            await ctx.tick()
+
+    simulator = Simulator(core)
+    simulator.add_clock(1e-6)
+    simulator.add_testbench(bench)
+    if waves:
+        with simulator.write_vcd(str(waves)):
+            simulator.run()
+    else:
+        simulator.run()
+    return served
+
+
+def random_operation(random, width, capacity, L):
+    bits = random.random(width) < random.choice([0.3, 0.6, 0.9])
+    category = int(random.integers(capacity + 1))
+    rules = [u for u in Uncommitted if u is not Uncommitted.LIPPMANN or L <= 2]
+    vigilance = Fraction(int(random.integers(1, width + 1)), width)
+    choices = {
+        Present(bits[None], commit=random.random() < 0.8, refine=random.random() < 0.8): 0.7,
+        Configure(
+            Rule(vigilance, L, rules[random.integers(len(rules))], category or capacity)
+        ): 0.1,
+        Write(category, bits): 0.1,
+        Read(category): 0.08,
+        Clear(): 0.02,
+    }
+    return list(choices)[random.choice(len(choices), p=list(choices.values()))]
+
+
+@pytest.mark.parametrize(
+    ("inputs", "width", "categories", "lanes", "L"),
+    [
+        (1, 1, 1, 1, "2"),
+        (4, 4, 4, 4, "2"),
+        (6, 5, 7, 3, "3/2"),
+        (9, 9, 5, 1, "1.0001"),
+        (7, 7, 11, 4, "1000"),
+    ],
+)
+def test_search_order_and_answers_equal_the_golden_model(inputs, width, categories, lanes, L):
+    random, rule = np.random.default_rng(inputs), Rule(L=L, categories=categories)
+    parameters = CoreParameters(inputs, categories, rule.L, lanes)
+    core = TextbookCore(parameters, Preload(random.random((1, width)) < 0.7, rule))
+    operations = [random_operation(random, width, categories, rule.L) for _ in range(150)]
+    golden = Network(width, rule, categories)
+    golden.write_prototypes(core.preload.prototypes)
+
+    for operation, (answer, winners, _) in zip(operations, serve(core, operations), strict=True):
+        if isinstance(operation, Present):
+            [pattern], before = operation.patterns, golden.read_prototypes()
+            attempts = trace(before, pattern, golden.rule, commit=operation.commit)
+            assert winners == [attempt.category for attempt in attempts]
+        assert np.all(answer == golden.execute([operation])[0])
+
+
+@pytest.mark.parametrize("lanes", [1, 2, 8])
+def test_resetting_every_category_takes_the_worst_latency(lanes):
+    preload = Preload(from_strings(["100", "010", "001"]), Rule(1))
+    core = TextbookCore(CoreParameters(3, 3, lanes=lanes), preload)
+    [(_, winners, latency)] = serve(core, [Present(from_strings(["111"]))])
+    assert winners == [0, 1, 2]
+    assert latency == core.worst_latency
+
+
+def test_a_waveform_has_the_textbook_names_at_the_top(tmp_path):
+    serve(TextbookCore(CoreParameters(3, 2)), [Clear()], tmp_path / "core.vcd")
+    top = (
+        (tmp_path / "core.vcd").read_text().split("$scope module top")[1].split("$scope module")[0]
+    )
+    names = set(re.findall(r"\$var \w+ \d+ \S+ (\S+)", top))
+    assert names >= {"phase", "x", "G1", "G2", "c", "y", "t", "reset", "inhibit"}
+
+
+@pytest.mark.filterwarnings("ignore::amaranth.hdl.UnusedElaboratable")
+def test_too_many_categories_are_refused():
+    with pytest.raises(InputError, match="at most 1024 categories, not 1025"):
+        TextbookCore(CoreParameters(4, 1025))
+    gc.collect()  # while the warning about the half-built core is still filtered
