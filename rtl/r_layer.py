@@ -1,8 +1,9 @@
 """The recognition layer (layer 2): the prototypes, and winner-take-all among them."""
 
 from collections.abc import Sequence
+from typing import cast
 
-from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
+from amaranth.hdl import Cat, Const, MemoryData, Module, Mux, Signal, Value
 from amaranth.lib import data, memory, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
@@ -57,7 +58,6 @@ class RLayer(wiring.Component):
             raise InputError(
                 f"the textbook core holds at most {MOST_CATEGORIES} categories, not {capacity}"
             )
-        self._prototypes = preload.as_integers() if preload else []
         self._entry = data.StructLayout({"prototype": n, "size": parameters.size_shape})
         super().__init__(
             {
@@ -85,6 +85,14 @@ class RLayer(wiring.Component):
         self.lanes = 2**self._lane_bits
         self.rows = -(-capacity // self.lanes)
         self._row = Signal(max(1, ceil_log2(self.rows)), name="row")
+        entries = [
+            self._entry.const({"prototype": w, "size": w.bit_count()})
+            for w in (preload.as_integers() if preload else [])
+        ]
+        self._contents = [
+            MemoryData(shape=self._entry, depth=2 ** len(self._row), init=entries[k :: self.lanes])
+            for k in range(self.lanes)
+        ]
 
         self.L = simplest_choice(parameters.L, n)
         self._contender = data.StructLayout(
@@ -98,6 +106,11 @@ class RLayer(wiring.Component):
         names = [*(f"lane{lane}" for lane in range(self.lanes)), "uncommitted"]
         self.contenders = [Signal(self._contender, name=name) for name in names]
         """The categories being scored in this clock, lowest index first."""
+
+    def entry(self, category: int) -> data.View:
+        """A category's prototype and size in the memory, for Amaranth's simulator to read."""
+        row, lane = divmod(category, self.lanes)
+        return cast(data.View, self._contents[lane][row])
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -153,13 +166,8 @@ class RLayer(wiring.Component):
         ]
 
         entries = []
-        for lane in range(self.lanes):
-            held = self._prototypes[lane :: self.lanes]
-            m.submodules[f"prototypes{lane}"] = prototypes = memory.Memory(
-                shape=self._entry,
-                depth=2 ** len(self._row),
-                init=[{"prototype": w, "size": w.bit_count()} for w in held],
-            )
+        for lane, contents in enumerate(self._contents):
+            m.submodules[f"prototypes{lane}"] = prototypes = memory.Memory(contents)
             read, write = prototypes.read_port(), prototypes.write_port()
             m.d.comb += [
                 read.addr.eq(Mux(scanning, next_row, chosen_row)),

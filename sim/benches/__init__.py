@@ -1,0 +1,1 @@
+"""cocotb benches. Each module runs inside a simulator."""
