@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
@@ -49,6 +50,8 @@ def _run(argv: Sequence[str]) -> None:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and give its exit status."""
+    # A refused size leaves a half-built circuit behind, which Amaranth would report at exit.
+    warnings.filterwarnings("ignore", message=".*created but never used")
     try:
         _run(sys.argv[1:] if argv is None else argv)
         sys.stdout.flush()

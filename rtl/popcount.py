@@ -4,7 +4,22 @@ from amaranth.hdl import Cat, Const, Module, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-__all__ = ["Popcount"]
+__all__ = ["Popcount", "popcount_latency"]
+
+
+def _registered_levels(width: int, levels: int | None, head_start: int) -> list[bool]:
+    """For each level of adders, until two bits of each weight are left: does a register follow?"""
+    heights, registered = [width] + [0] * (width.bit_length() - 1), []
+    while max(heights) > 2:
+        carries = 0
+        for weight, height in enumerate(heights):
+            heights[weight], carries = height - 2 * (height // 3) + carries, height // 3
+        registered.append(levels is not None and (head_start + len(registered) + 1) % levels == 0)
+    return registered
+
+
+def popcount_latency(width: int, levels: int | None = None, head_start: int = 0) -> int:
+    return sum(_registered_levels(width, levels, head_start)) + (levels is not None)
 
 
 class Popcount(wiring.Component):
@@ -22,18 +37,9 @@ class Popcount(wiring.Component):
 
     def __init__(self, width: int, levels: int | None = None, head_start: int = 0) -> None:
         super().__init__({"bits": In(width), "count": Out(range(width + 1))})
-        heights, depth = [width] + [0] * (len(self.count) - 1), 0
-        while max(heights) > 2:
-            adders = [height // 3 for height in heights]
-            heights = [
-                h - 2 * a + c for h, a, c in zip(heights, adders, [0, *adders], strict=False)
-            ]
-            depth += 1
-        self._registered = [
-            levels is not None and (head_start + level + 1) % levels == 0 for level in range(depth)
-        ]
+        self._registered = _registered_levels(width, levels, head_start)
         self._pipelined = levels is not None
-        self.latency = sum(self._registered) + self._pipelined
+        self.latency = popcount_latency(width, levels, head_start)
 
     def elaborate(self, platform: object) -> Module:
         m = Module()

@@ -135,4 +135,4 @@ class Core(wiring.Component, ABC):
     @property
     @abstractmethod
     def worst_latency(self) -> int:
-        """The most clocks from taking a request to offering its result, on an idle core."""
+        """The most clocks from offering an idle core a request to its result, learning included."""

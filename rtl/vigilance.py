@@ -6,7 +6,7 @@ from math import ceil
 from amaranth.hdl import Value
 from amaranth.utils import ceil_log2
 
-__all__ = ["encode_vigilance", "fraction_bits", "least_overlap"]
+__all__ = ["encode_vigilance", "fraction_bits", "least_overlap", "round_up"]
 
 
 def fraction_bits(inputs: int) -> int:
@@ -20,7 +20,12 @@ def encode_vigilance(vigilance: Fraction, inputs: int) -> int:
     return min((ceil(vigilance * size) << bits) // size for size in range(1, inputs + 1))
 
 
+def round_up(product: Value, inputs: int) -> Value:
+    """A fixed-point ρ·|x|, as the next whole number."""
+    bits = fraction_bits(inputs)
+    return (product + (2**bits - 1))[bits : bits + inputs.bit_length()]
+
+
 def least_overlap(vigilance: Value, input_size: Value, inputs: int) -> Value:
     """ceil(ρ·|x|): the smallest overlap that resonates."""
-    bits = fraction_bits(inputs)
-    return ((vigilance * input_size + (2**bits - 1)) >> bits)[: len(input_size)]
+    return round_up(vigilance * input_size, inputs)

@@ -1,0 +1,66 @@
+"""The walk of each pattern over the committed rows."""
+
+from amaranth.hdl import Module, Mux, Signal
+from amaranth.lib import data, wiring
+from amaranth.lib.wiring import In, Out
+
+from art1.rtl.pipelined.geometry import Geometry
+
+__all__ = ["Scanner"]
+
+
+class Scanner(wiring.Component):
+    """Gives one `step` a clock, with no gap between patterns, until it reaches `scannable`.
+
+    `restart` abandons the scan and goes back to `head`. An empty network takes one row.
+    """
+
+    scannable: Signal
+    committed: Signal
+    pause: Signal
+    restart: Signal
+    head: Signal
+    step: data.View
+    finishes: Signal  # `step` is its pattern's last
+
+    def __init__(self, geometry: Geometry) -> None:
+        self._geometry = geometry
+        super().__init__(
+            {
+                "scannable": In(geometry.pointer_shape),
+                "committed": In(geometry.parameters.category_shape),
+                "pause": In(1),
+                "restart": In(1),
+                "head": In(geometry.pointer_shape),
+                "step": Out(geometry.step),
+                "finishes": Out(1),
+            }
+        )
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        geometry, step = self._geometry, self.step
+        pointer = Signal(geometry.pointer_shape)
+        row, fold = Signal(range(geometry.rows)), Signal(range(geometry.folds))
+        covered = Signal(range(geometry.rows * geometry.lanes + 1), init=geometry.lanes)
+        last_row, last_fold = covered >= self.committed, fold == geometry.folds - 1
+        m.d.comb += [
+            step.scan.eq((pointer != self.scannable) & ~self.pause),
+            step.slot.eq(pointer),
+            step.row.eq(row),
+            step.fold.eq(fold),
+            self.finishes.eq(step.scan & last_fold & last_row),
+        ]
+
+        with m.If(step.scan):
+            m.d.sync += fold.eq(Mux(last_fold, 0, fold + 1))
+            with m.If(last_fold):
+                m.d.sync += row.eq(row + 1), covered.eq(covered + geometry.lanes)
+        with m.If(self.finishes | self.restart):
+            m.d.sync += [
+                pointer.eq(Mux(self.restart, self.head, pointer + 1)),
+                row.eq(0),
+                fold.eq(0),
+                covered.eq(geometry.lanes),
+            ]
+        return m
