@@ -1,0 +1,72 @@
+"""What the text of one cell means."""
+
+import re
+import unicodedata
+from math import isfinite, nan
+
+__all__ = [
+    "MISSING",
+    "decimal_mark",
+    "fold",
+    "is_bit_string",
+    "is_missing_number",
+    "is_number",
+    "parse_number",
+    "printable",
+    "quoted",
+]
+
+MISSING = "?"
+_MISSING_NUMBERS = {"", MISSING, "-", "na", "n/a", "#n/a", "nan", "null", "none"}
+_GROUPED = {  # by decimal mark: the other mark may separate thousands
+    ".": re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?"),
+    ",": re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
+}
+_BIT_STRING = re.compile("[01]+(_[01]+)*")
+_LONGEST_QUOTE = 40
+
+
+def fold(text: str) -> str:
+    """The same for all spellings that differ only in case, spacing, accents' form or full stops."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
+
+
+def parse_number(text: str, decimal: str) -> float:
+    """The finite number that `text` spells with this decimal mark, or else NaN."""
+    thousands = "," if decimal == "." else "."
+    if thousands in text:
+        if not _GROUPED[decimal].fullmatch(text):
+            return nan
+        text = text.replace(thousands, "")
+    try:
+        number = float(text.replace(decimal, ".").replace("−", "-"))
+    except ValueError:
+        return nan
+    return number if isfinite(number) else nan
+
+
+def is_number(text: str) -> bool:
+    return any(isfinite(parse_number(text, decimal)) for decimal in ".,")
+
+
+def decimal_mark(text: str) -> str | None:
+    """The mark that `text` needs to be a number, if only one will do: 1,234 is read both ways."""
+    marks = [decimal for decimal in ".," if isfinite(parse_number(text, decimal))]
+    return marks[0] if len(marks) == 1 else None
+
+
+def is_missing_number(text: str) -> bool:
+    return text.casefold() in _MISSING_NUMBERS
+
+
+def is_bit_string(text: str) -> bool:
+    return _BIT_STRING.fullmatch(text) is not None
+
+
+def printable(text: str) -> str:
+    """`text` on one line, with nothing in it that a terminal would obey."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def quoted(text: str) -> str:
+    return repr(text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "...")

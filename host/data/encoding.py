@@ -1,0 +1,155 @@
+"""How rows become patterns. A model keeps this, so that later data is read the same way."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import isfinite, isqrt
+
+import numpy as np
+
+from art1.golden.bits import Bits
+from art1.golden.errors import InputError
+from art1.golden.parameters import MAX_INPUTS, check_count
+from art1.host.data.cells import printable
+from art1.host.data.column import Column
+from art1.host.data.features import Feature, Values
+from art1.host.data.layout import Layout, Role
+
+__all__ = ["BitEncoding", "Encoding", "TableEncoding"]
+
+_WIDEST_PICTURE = 32
+
+
+@dataclass(frozen=True)
+class BitEncoding:
+    """Rows of `bits` bits, or of as many numbers that are on from `threshold` upwards."""
+
+    bits: int
+    threshold: float | None = None
+    complement: bool = False  # append each bit's complement
+    paired: bool = False  # the data came with its complements appended; this shapes pictures only
+    picture_width: int | None = None
+    layout: Layout | None = None  # None if the rows held nothing else, and had no header
+
+    def __post_init__(self) -> None:
+        check_count("the bits in a pattern", self.width, MAX_INPUTS)
+        if self.picture_width is not None:
+            check_count("the picture width", self.picture_width, MAX_INPUTS)
+        if self.threshold is not None and not isfinite(self.threshold):
+            raise InputError(f"the threshold must be a finite number, not {self.threshold}")
+        if self.paired and self.bits % 2:
+            raise InputError(f"{self.bits} bits cannot be in pairs")
+
+    @property
+    def width(self) -> int:
+        return self.bits * (1 + self.complement)
+
+    @property
+    def has_complements(self) -> bool:
+        return self.complement or self.paired
+
+    @property
+    def picture_shape(self) -> tuple[int, int]:
+        """Rows and columns: as given, or square, or else in lines. The last line may be short."""
+        pixels = self.width // (1 + self.has_complements)
+        side = isqrt(pixels)
+        is_square = side * side == pixels and side > 2
+        columns = self.picture_width or (side if is_square else min(pixels, _WIDEST_PICTURE))
+        return -(-pixels // columns), columns
+
+    def encode(self, bits: Bits) -> Bits:
+        return np.hstack([bits, ~bits]) if self.complement else bits
+
+    def describe(self) -> list[str]:
+        how = (
+            "as given"
+            if self.threshold is None
+            else f"on where a number is {self.threshold:g} or more"
+        )
+        lines = [f"{_bit_range(slice(0, self.bits))}: {how}"]
+        if self.complement:
+            lines.append(f"{_bit_range(slice(self.bits, self.width))}: their complements")
+        return lines
+
+
+@dataclass(frozen=True)
+class TableEncoding:
+    """The codes of the input columns, side by side.
+
+    All constant columns share one bit, which is on while each has its value. With a bit each, a
+    few of them would make up so much of every match that vigilance could tell no rows apart.
+    """
+
+    features: tuple[Feature, ...]
+    layout: Layout
+
+    def __post_init__(self) -> None:
+        if len(self.features) != self.layout.roles.count(Role.INPUT) or not self.features:
+            raise InputError("the encoding needs one feature for each input column")
+        if self.width > MAX_INPUTS:
+            widest = max(self.features, key=lambda feature: feature.width)
+            raise InputError(
+                f"the columns take {self.width} bits, and the limit is {MAX_INPUTS}: --ignore some "
+                f"({printable(widest.name)} takes {widest.width}), or use fewer --levels"
+            )
+
+    @cached_property
+    def spans(self) -> list[slice]:
+        """Each feature's bits in a pattern."""
+        spans, end, constants = [], 0, None
+        for feature in self.features:
+            if feature.width == 1 and constants:
+                spans.append(constants)
+                continue
+            spans.append(slice(end, end := end + feature.width))
+            if feature.width == 1:
+                constants = spans[-1]
+        return spans
+
+    @property
+    def width(self) -> int:
+        return max(span.stop for span in self.spans)
+
+    def encode(self, columns: list[Column], warnings: list[str]) -> Bits:
+        patterns = np.ones((len(columns[0]), self.width), np.bool_)
+        for feature, span, column in zip(self.features, self.spans, columns, strict=True):
+            patterns[:, span] &= feature.encode(column, warnings)
+        return patterns
+
+    def extended(self, columns: list[Column]) -> "TableEncoding":
+        """With bits for the values that are new in `columns`."""
+        features = (
+            feature.extended(column) if isinstance(feature, Values) else feature
+            for feature, column in zip(self.features, columns, strict=True)
+        )
+        return replace(self, features=tuple(features))
+
+    def carry_over(self, prototypes: Bits, earlier: "TableEncoding") -> Bits:
+        """Prototypes of the encoding that this one extends. No member had a new value."""
+        moved = np.zeros((len(prototypes), self.width), np.bool_)
+        for old, old_span, new, span in zip(
+            earlier.features, earlier.spans, self.features, self.spans, strict=True
+        ):
+            places = np.arange(span.start, span.stop)
+            if isinstance(old, Values) and isinstance(new, Values):
+                places = places[[new.values.index(value) for value in old.values]]
+            moved[:, places] = prototypes[:, old_span]
+        return moved
+
+    def shared(self, prototype: Bits) -> list[str | None]:
+        """For each feature, what all members of a category have in common, if anything."""
+        pairs = zip(self.features, self.spans, strict=True)
+        return [feature.shared(prototype[span]) for feature, span in pairs]
+
+    def describe(self) -> list[str]:
+        return [
+            printable(f"{_bit_range(span)}: {feature.name}: {feature.describe()}")
+            for feature, span in zip(self.features, self.spans, strict=True)
+        ]
+
+
+Encoding = BitEncoding | TableEncoding
+
+
+def _bit_range(span: slice) -> str:
+    last = span.stop - 1
+    return f"bit {last}" if span.start == last else f"bits {span.start}-{last}"

@@ -1,0 +1,122 @@
+"""Whether a table's first row names its columns. If the file does not show, the user is asked."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import replace
+from enum import Enum, auto
+
+import numpy as np
+
+from art1.golden.errors import InputError
+from art1.host.data.cells import fold, is_bit_string, is_missing_number, is_number, quoted
+from art1.host.data.column import Column
+
+__all__ = ["has_header", "split_header"]
+
+_ASK = "say whether it is a header, with --header or --no-header"
+
+
+class _Sign(Enum):
+    """How a cell at the top of a column compares with those below."""
+
+    WORD_OVER_NUMBERS = auto()
+    NUMBER_OVER_NUMBERS = auto()
+    NEW_WORD = auto()  # in a column whose other words recur
+    RECURRING_WORD = auto()
+    NOTHING = auto()
+
+
+def split_header(columns: list[Column]) -> list[Column]:
+    if len(columns[0]) == 1:
+        raise InputError(f"{columns[0].source}: there is a header, and no data below it")
+    return [replace(c, name=c.cell(0), cells=c.cells[1:], lines=c.lines[1:]) for c in columns]
+
+
+def has_header(columns: list[Column], names: Collection[str], values: Collection[str]) -> bool:
+    """`names` are known to be column names, and `values` to be data."""
+    first = {fold(column.cell(0)) for column in columns}
+    if any(not is_number(name) and fold(name) in first - set(values) for name in names):
+        header = True
+    elif first & set(values) and not any(_sign(c) is _Sign.WORD_OVER_NUMBERS for c in columns):
+        header = False
+    else:
+        header = _judge(columns, data_unless_shown=bool(names or values) and len(columns[0]) == 1)
+    if header and len(columns[0]) > 2:
+        _refuse_second_header(split_header(columns))
+    return header
+
+
+def _judge(columns: list[Column], *, data_unless_shown: bool) -> bool:
+    place = f"{columns[0].source}: line {columns[0].lines[0]}"
+    signs = [_sign(column) for column in columns]
+    count = Counter(signs)
+    words, numbers = count[_Sign.WORD_OVER_NUMBERS], count[_Sign.NUMBER_OVER_NUMBERS]
+    new, recurring = count[_Sign.NEW_WORD], count[_Sign.RECURRING_WORD]
+    numeric = [
+        c for c, sign in zip(columns, signs, strict=True) if sign is _Sign.NUMBER_OVER_NUMBERS
+    ]
+    if _counts_columns(numeric):
+        if numeric[0].cell(0) == "0":  # as pandas names the columns of an array
+            return True
+        raise InputError(f"{place} counts up, unlike the lines below: {_ASK}")
+    if words and (numbers or recurring > words + new):
+        column = columns[signs.index(_Sign.WORD_OVER_NUMBERS)]
+        problem = (
+            f"{quoted(column.cell(0))} is not a number. If this line is a header, add --header"
+        )
+        raise column.error(problem, 0)
+    if words or (new > 3 * recurring and not numbers):
+        return True
+    if numbers or recurring >= max(new, 1) or data_unless_shown:
+        return False
+    if any(is_number(c.cell(0)) or is_bit_string(c.cell(0)) for c in columns) or _is_bits(
+        columns[0]
+    ):
+        return False
+    raise InputError(f"{place} could be column names or data: {_ASK}")
+
+
+def _refuse_second_header(body: list[Column]) -> None:
+    count = Counter(map(_sign, body))
+    if count[_Sign.NUMBER_OVER_NUMBERS] or count[_Sign.RECURRING_WORD]:
+        return
+    if count[_Sign.WORD_OVER_NUMBERS] + count[_Sign.NEW_WORD] > 1:
+        line = body[0].lines[0]
+        raise InputError(
+            f"{body[0].source}: line {line} looks like a title, units or a second header: "
+            f"remove the extra lines, or pass over those above the header with --skip-lines N"
+        )
+
+
+def _sign(column: Column) -> _Sign:
+    top = column.cell(0)
+    below = [text for text in column.sample[1:] if not is_missing_number(text)]
+    if is_missing_number(top) or not below:
+        return _Sign.NOTHING
+    if 2 * sum(is_number(text) or is_bit_string(text) for text in below[-50:]) > len(below[-50:]):
+        if is_number(top) or _is_bits(column):
+            return _Sign.NUMBER_OVER_NUMBERS
+        recurs = np.count_nonzero(column.cells == top) > 1
+        return _Sign.RECURRING_WORD if recurs else _Sign.WORD_OVER_NUMBERS
+    seen = Counter(map(fold, below))
+    if fold(top) in seen or np.count_nonzero(column.cells == top) > 1:
+        return _Sign.RECURRING_WORD
+    singles = sum(times == 1 for times in seen.values())
+    return _Sign.NEW_WORD if 4 * singles <= len(below) else _Sign.NOTHING
+
+
+def _is_bits(column: Column) -> bool:
+    """Whether the top cell is a bit string, if perhaps a mistyped one."""
+    top = column.cell(0)
+    return 2 * (top.count("0") + top.count("1")) > len(top)
+
+
+def _counts_columns(numeric: list[Column]) -> bool:
+    """Whether the first row is like 0, 1, 2 or 2019, 2020, 2021, and no other row is."""
+    if len(numeric) < 3 or not all(column.cell(0).isdecimal() for column in numeric):
+        return False
+    if any(float(b.cell(0)) != float(numeric[0].cell(0)) + i for i, b in enumerate(numeric)):
+        return False
+    rows = np.stack([column.numbers[1:] for column in numeric])
+    top = float(numeric[-1].cell(0))
+    return not (np.diff(rows, axis=0) == 1).all(axis=0).any() and not (rows[-1] == top).any()

@@ -1,0 +1,175 @@
+"""Which columns of a table are learned, and how to find them again in another file."""
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from art1.golden.errors import InputError
+from art1.host.data.cells import fold, is_bit_string, is_number, printable, quoted
+from art1.host.data.column import Column
+from art1.host.data.settings import ReadSettings
+
+__all__ = ["Layout", "Role", "Selection", "find_column", "select", "select_like"]
+
+_LEAST_IDENTIFIED_ROWS = 8  # fewer may all differ by chance
+_IDENTIFIER_NAME = re.compile(r"(?i:(.*[ _.-])?id)|.*[a-z]I[dD]")
+_QUANTITY = re.compile(
+    r"[-+]?([$€£¥] ?[\d.,]+|[\d., ']*\d ?([$€£¥%]|[a-zA-Z]{1,3})|[\d.,]+[ '][\d., ']+)"
+)
+
+
+class Role(StrEnum):
+    INPUT = "input"
+    LABEL = "label"
+    IDENTIFIER = "identifier"
+    IGNORED = "ignored"
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The role of each column of the table that a model learned from, and any header."""
+
+    roles: tuple[Role, ...]
+    names: tuple[str, ...] | None
+
+    def __post_init__(self) -> None:
+        if self.names is not None and len(self.names) != len(self.roles):
+            raise InputError("the layout needs one name for each role")
+
+
+@dataclass(frozen=True)
+class Selection:
+    """A table's columns with their roles. The inputs are in the order in which they are encoded."""
+
+    columns: list[tuple[Column, Role]]
+
+    def having(self, role: Role) -> list[Column]:
+        return [column for column, its_role in self.columns if its_role is role]
+
+    @property
+    def layout(self) -> Layout:
+        named = self.columns[0][0].name is not None
+        names = tuple(column.name or "" for column, _ in self.columns) if named else None
+        return Layout(tuple(role for _, role in self.columns), names)
+
+
+def find_column(columns: list[Column], wanted: str) -> Column:
+    """By name if there is one like it, or else by number."""
+    named = [column for column in columns if column.name == wanted] or [
+        column for column in columns if column.name and fold(column.name) == fold(wanted)
+    ]
+    numbered = [column for column in columns if str(column.position) == wanted]
+    source = columns[0].source
+    if len(named) > 1:
+        raise InputError(f"{source}: {len(named)} columns are named {quoted(wanted)}")
+    if numbered or named:
+        return (numbered or named)[0]
+    names = [column.name for column in columns if column.name]
+    known = f"it has no header, and its columns are numbered 1 to {len(columns)}"
+    if names:
+        known = "its columns are " + printable(", ".join(names[:20])) + ", ..." * (len(names) > 20)
+    raise InputError(f"{source}: there is no column {quoted(wanted)}: {known}")
+
+
+def select(columns: list[Column], settings: ReadSettings) -> Selection:
+    """The roles that the user gave, with identifiers and empty columns left out as well."""
+    given = _given_roles(columns, settings)
+    kept = {find_column(columns, wanted) for wanted in (*settings.text, *settings.numeric)}
+
+    def role(column: Column) -> Role:
+        if column in given:
+            return given[column]
+        if column.is_empty:
+            return Role.IGNORED
+        if len(columns) > 1 and column not in kept and _is_identifier(column):
+            return Role.IDENTIFIER
+        return Role.INPUT
+
+    selection = Selection([(column, role(column)) for column in _trimmed(columns, 1)])
+    if not selection.having(Role.INPUT):
+        raise InputError(
+            f"{columns[0].source}: no column is left to learn from: "
+            "each is the label, ignored, empty or different in every row"
+        )
+    return selection
+
+
+def select_like(columns: list[Column], settings: ReadSettings, layout: Layout) -> Selection:
+    """A model's input columns: by name where both have a header, or else by position."""
+    given = _given_roles(columns, settings)
+    if layout.names is not None and columns[0].name is not None:
+        found = _by_name(columns, layout.roles, layout.names)
+    else:
+        found = _by_position(_trimmed(columns, len(layout.roles)), given, layout.roles)
+    for column, role in found.items():
+        if role is Role.INPUT and column in given:
+            raise column.error("the model needs it as an input")
+        if role is Role.LABEL and settings.label is not None:
+            found[column] = Role.IGNORED
+    others = {column: Role.IGNORED for column in columns if column not in found}
+    return Selection(list((found | others | given).items()))
+
+
+def _given_roles(columns: list[Column], settings: ReadSettings) -> dict[Column, Role]:
+    roles = {find_column(columns, wanted): Role.IGNORED for wanted in settings.ignore}
+    if settings.label is not None:
+        roles[find_column(columns, settings.label)] = Role.LABEL
+    return roles
+
+
+def _trimmed(columns: list[Column], least: int) -> list[Column]:
+    """Without the empty columns that separators at the ends of the lines make."""
+    end = len(columns)
+    while end > least and not columns[end - 1].name and columns[end - 1].is_empty:
+        end -= 1
+    return columns[:end]
+
+
+def _by_name(
+    columns: list[Column], roles: tuple[Role, ...], names: tuple[str, ...]
+) -> dict[Column, Role]:
+    namesakes: dict[str, list[Column]] = {}
+    for column in columns:
+        namesakes.setdefault(fold(column.name or ""), []).append(column)
+    found = {}
+    for name, role in zip(names, roles, strict=True):
+        if candidates := namesakes.get(fold(name)):
+            found[candidates.pop(0)] = role
+        elif role is Role.INPUT:
+            raise InputError(f"{columns[0].source}: the model needs a column {quoted(name)}")
+    return found
+
+
+def _by_position(
+    columns: list[Column], given: dict[Column, Role], roles: tuple[Role, ...]
+) -> dict[Column, Role]:
+    inputs = [role for role in roles if role is Role.INPUT]
+    free = [column for column in columns if column not in given]
+    unlabelled = [role for role in roles if role is not Role.LABEL]
+    for these, expected in (free, inputs), (columns, roles), (free, unlabelled):
+        if len(these) == len(expected):
+            return dict(zip(these, expected, strict=True))
+    whole = f", or the {len(roles)} that it was trained with" * (len(roles) > len(inputs))
+    raise InputError(
+        f"{columns[0].source}: it has {len(free)} columns, "
+        f"and the model needs its {len(inputs)} input columns{whole}"
+    )
+
+
+def _is_identifier(column: Column) -> bool:
+    """Whether it tells rows apart, and so says nothing about what they share."""
+    sample = column.sample
+    named_so = _IDENTIFIER_NAME.fullmatch(column.name or "") is not None
+    if len(column) < (3 if named_so else _LEAST_IDENTIFIED_ROWS):
+        return False
+    if 10 * len(set(sample)) < 9 * len(sample):
+        return False
+    if 2 * sum(map(is_bit_string, sample)) > len(sample):
+        return False
+    if 2 * sum(map(is_number, sample)) > len(sample):
+        return named_so or bool((np.diff(column.numbers) == 1).all())
+    if not named_so and all(map(_QUANTITY.fullmatch, sample)):
+        raise column.error(f"{quoted(sample[0])} is not a plain number: mend or --ignore it", 0)
+    return 10 * len(column.distinct[0]) >= 9 * len(column)

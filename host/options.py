@@ -1,0 +1,151 @@
+"""The groups of options that commands share, and what they stand for."""
+
+import argparse
+from collections.abc import Callable
+from dataclasses import fields, replace
+from typing import TYPE_CHECKING
+
+from art1.golden.errors import InputError
+from art1.golden.parameters import MAX_CATEGORIES, MAX_INPUTS, Rule, Uncommitted
+from art1.host.data.reader import Dataset, read_data
+from art1.host.data.settings import DEFAULT_LEVELS, ReadSettings
+from art1.host.model import Model
+
+if TYPE_CHECKING:
+    from art1.rtl.parameters import CoreParameters
+
+__all__ = [
+    "DATA_HELP",
+    "add_core_options",
+    "add_data_options",
+    "add_rule_options",
+    "core_from",
+    "data_from",
+    "preset_core",
+    "rule_from",
+    "whole_number",
+]
+
+DATA_HELP = "bit strings, a table or a .npy array; - for standard input; or sample:digits"
+
+
+def whole_number(least: int, most: int | None = None) -> Callable[[str], int]:
+    """An argparse type."""
+
+    def parse(text: str) -> int:
+        if text.isdecimal() and least <= int(text) and (most is None or int(text) <= most):
+            return int(text)
+        limits = f"from {least} up" if most is None else f"from {least} to {most}"
+        raise argparse.ArgumentTypeError(f"must be a whole number {limits}, not {text!r}")
+
+    return parse
+
+
+def add_rule_options(parser: argparse.ArgumentParser, *, least_epochs: int = 1) -> None:
+    group = parser.add_argument_group("the rule (where not given, as in any --model)")
+    add = group.add_argument
+    add("--vigilance", metavar="RHO", help="above 0, at most 1, such as 0.7 or 2/3 (default 0.6)")
+    _add_size_of_rule(parser, add)
+    add(
+        "--uncommitted",
+        choices=[choice.value for choice in Uncommitted],
+        help="how the next unused category competes (default hagan)",
+    )
+    add(
+        "--refine",
+        action=argparse.BooleanOptionalAction,
+        help="whether a winning prototype learns; without, noise cannot wear prototypes down",
+    )
+    add(
+        "--epochs",
+        metavar="N",
+        type=whole_number(least_epochs),
+        help="exactly N passes over the data (default: until one changes nothing)",
+    )
+
+
+def add_core_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("the size of the core").add_argument
+    add("--preset", metavar="P", help="a board and a core size, which the options below override")
+    add("--inputs", metavar="N", type=whole_number(1, MAX_INPUTS), help="bits in a pattern")
+    _add_size_of_rule(parser, add)
+    add("--lanes", metavar="N", type=whole_number(1), help="categories scored a clock")
+    add("--word", metavar="N", type=whole_number(1), help="bits of each scored a clock")
+
+
+def _add_size_of_rule(parser: argparse.ArgumentParser, add: Callable[..., object]) -> None:
+    """L and the categories are part of both the rule and the core, and are added once."""
+    if not parser.get_default("has_size_of_rule"):
+        parser.set_defaults(has_size_of_rule=True)
+        add("--L", metavar="L", help="the choice parameter, above 1 (default 2)")
+        count = whole_number(1, MAX_CATEGORIES)
+        add("--categories", metavar="M", type=count, help="the most categories; more are FULL")
+
+
+def add_data_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("reading DATA (COL is a name, or a number from 1)").add_argument
+    add("--label", metavar="COL", help="the true class: reported beside the result, never learned")
+    for option, meaning in {
+        "--ignore": "leave this column out",
+        "--text": "one bit for each value of this column, exactly as written",
+        "--numeric": "a thermometer code for this column, whatever it looks like",
+    }.items():
+        add(option, metavar="COL", action="append", default=[], help=f"{meaning} (repeatable)")
+    add(
+        "--levels",
+        metavar="K",
+        type=whole_number(1, MAX_INPUTS // 2),
+        help=f"equal steps in the code of a numeric column (default {DEFAULT_LEVELS})",
+    )
+    add("--threshold", metavar="T", type=float, help="binarise images: on from T upwards")
+    add("--complement", action="store_true", help="append the complement of each bit pattern")
+    add(
+        "--header",
+        action=argparse.BooleanOptionalAction,
+        help="whether the first row names the columns (default: as the file shows)",
+    )
+    add("--skip-lines", metavar="N", type=whole_number(0, 1 << 31), default=0, help="skip a title")
+    add("--decimal", choices=[".", ","], metavar="MARK", help=". or , (default: as the file shows)")
+    add("--picture-width", metavar="N", type=whole_number(1), help="pixels in a row of a picture")
+
+
+def rule_from(arguments: argparse.Namespace, model: Model | None = None) -> Rule:
+    """Each setting from its option, or else from the model, or else the default."""
+    base = model.rule if model else Rule()
+    given = {field.name: getattr(arguments, field.name, None) for field in fields(Rule)}
+    return replace(base, **{name: value for name, value in given.items() if value is not None})
+
+
+def preset_core(name: str) -> "CoreParameters":
+    from art1.boards.presets import PRESETS  # here, since it brings Amaranth in
+
+    if name not in PRESETS:
+        raise InputError(f"there is no preset {name!r}: choose from {', '.join(PRESETS)}")
+    return PRESETS[name].parameters
+
+
+def core_from(
+    arguments: argparse.Namespace, rule: Rule, *, inputs: int, categories: int
+) -> "CoreParameters":
+    """Each size from its option, or else from the preset, or else as given here."""
+    from art1.rtl.parameters import CoreParameters
+
+    preset = arguments.preset
+    base = CoreParameters(inputs, categories) if preset is None else preset_core(preset)
+    given = {name: getattr(arguments, name) for name in ("inputs", "categories", "lanes", "word")}
+    return replace(base, L=rule.L, **{name: size for name, size in given.items() if size})
+
+
+def data_from(
+    arguments: argparse.Namespace,
+    model: Model | None = None,
+    *,
+    extend: bool = False,
+    content: bytes | None = None,
+) -> Dataset:
+    """The positional argument `data`, read as the data options and any model say."""
+    given = {field.name: getattr(arguments, field.name) for field in fields(ReadSettings)}
+    given |= {name: tuple(given[name]) for name in ("ignore", "text", "numeric")}
+    encoding = model.encoding if model else None
+    settings = ReadSettings(**given)
+    return read_data(arguments.data, settings, encoding, extend=extend, content=content)
