@@ -1,7 +1,7 @@
 """The pipelined core: its parts, wired together."""
 
 from amaranth.hdl import Module, Mux, Signal
-from amaranth.lib.fifo import SyncFIFOBuffered
+from amaranth.lib.fifo import SyncFIFO
 
 from art1.rtl.parameters import CoreParameters, Preload
 from art1.rtl.pipelined.arbiter import Arbiter
@@ -18,7 +18,7 @@ from art1.rtl.registers import Registers
 
 __all__ = ["PipelinedCore"]
 
-_QUEUE_CLOCKS = 2
+_QUEUE_CLOCKS = 1
 
 
 class PipelinedCore(Core):
@@ -156,7 +156,7 @@ class PipelinedCore(Core):
     def _give_results(self, m: Module) -> None:
         commands, resolver = self._commands, self._resolver
         layout = summary_layout(self.geometry)
-        m.submodules.queue = queue = SyncFIFOBuffered(width=layout.size, depth=self.geometry.slots)
+        m.submodules.queue = queue = SyncFIFO(width=layout.size, depth=self.geometry.slots)
         receipt = Signal(layout)
         delivered = self.results.valid & self.results.ready
         m.d.comb += [
