@@ -7,9 +7,8 @@ from amaranth.lib import wiring
 
 __all__ = ["to_verilog"]
 
-# Yosys puts this register into each `always @*`, so that its initialiser runs them at time 0. In
-# SystemVerilog an initialiser is no event, and Icarus would leave their outputs at X.
-_TIME_ZERO_TRIGGER = re.compile(r"^( *)reg (\\\$auto\$verilog_backend\S+) += 0;$", re.MULTILINE)
+_TRIGGER = re.compile(r"^  reg (\\\$auto\$verilog_backend\S+) += 0;$", re.MULTILINE)
+_BARE_ALWAYS = re.compile(r"^  always @\*\n(.*;)$", re.MULTILINE)
 
 
 def to_verilog(component: wiring.Component, name: str) -> str:
@@ -18,4 +17,19 @@ def to_verilog(component: wiring.Component, name: str) -> str:
     The text names no source file, so it is the same wherever the package is installed.
     """
     text = verilog.convert(component, name=name, emit_src=False, strip_internal_attrs=True)
-    return _TIME_ZERO_TRIGGER.sub(r"\1reg \2 ;\n\1initial \2 = 0;", text)
+    return "".join(map(_run_at_time_zero, re.split(r"(?m)^(?=module )", text)))
+
+
+def _run_at_time_zero(module: str) -> str:
+    """Icarus leaves the outputs of an `always @*` at X until one of its inputs changes.
+
+    Yosys gives such blocks a trigger register for that. But its initialiser is no event in
+    SystemVerilog, and the blocks of a single assignment do not read it.
+    """
+    if not (found := _TRIGGER.search(module)):
+        return module
+    trigger = found[1]
+    module = module.replace(found[0], f"  reg {trigger} ;\n  initial {trigger} = 0;")
+    return _BARE_ALWAYS.sub(
+        lambda block: f"  always @* begin\n    if ({trigger} ) begin end\n{block[1]}\n  end", module
+    )

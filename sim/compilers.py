@@ -64,7 +64,8 @@ def _verilator(
 ) -> list[str]:
     options = ["--cc", "--vpi", "--timing", "--assert", "--prefix", "Vtop", "-Mdir", "."]
     options += ["--timescale", _TIMESCALE, "-Wno-fatal", "-Wno-lint", "-Wno-style"]
-    options += ["--output-split-cfuncs", "1000"]  # the C++ compiler is slow on long functions
+    # Whole files save parsing, and the C++ compiler is slow on long functions.
+    options += ["--output-split", "0", "--output-split-cfuncs", "1000"]
     toolchain = simulator, options, _MAKEFILE.read_text()
 
     def make_runtime(folder: Path) -> None:

@@ -1,0 +1,164 @@
+"""Seeded random operations, aimed at what a pipeline gets wrong.
+
+Uniform random patterns hardly ever tie, meet vigilance exactly or change one category twice
+running. So each episode draws its patterns from one of several small worlds in which they do.
+"""
+
+from collections.abc import Callable
+from fractions import Fraction
+
+import numpy as np
+
+from art1.golden.bits import Bits
+from art1.golden.operations import Clear, Configure, Operation, Present, Read, Write
+from art1.golden.parameters import MAX_CATEGORIES, Rule, Uncommitted
+from art1.rtl.parameters import CoreParameters
+from art1.sim.operations import Reset, count_requests
+
+__all__ = ["Stimulus"]
+
+_World = Callable[[int], Bits]
+"""Gives so many patterns."""
+
+_LONGEST_LULL = 64  # predictions between changes: more than any core has in flight
+
+
+class Stimulus:
+    """Operations for `width`-bit data on a core of `parameters`. The same seed gives the same.
+
+    `run` is the mean count of patterns between other operations. Some episodes are drawn from
+    `real`, whose columns are repeated or dropped to fit.
+    """
+
+    def __init__(
+        self,
+        parameters: CoreParameters,
+        width: int,
+        seed: int,
+        *,
+        run: int = 8,
+        real: Bits | None = None,
+    ) -> None:
+        self._parameters, self._width, self._run, self._real = parameters, width, run, real
+        self._random = np.random.default_rng(seed)
+        self._worlds = [self._features, self._features, self._templates, self._erosion, self._noise]
+        self._worlds += [self._samples] * 2 * (real is not None)
+
+    def operations(self, requests: int) -> list[Operation]:
+        """Whole episodes, of at least so many requests in all."""
+        operations: list[Operation] = []
+        while requests > 0:
+            operations += (episode := self.episode())
+            requests -= count_requests(episode)
+        return operations
+
+    def episode(self) -> list[Operation]:
+        """A fresh start, a rule, and patterns from one world among other requests."""
+        world = self._worlds[self._below(len(self._worlds))]()
+        operations = [*self._fresh_start(world), Configure(self.rule())]
+        written = self._up_to(self._parameters.categories + 1) if self._chance(1 / 3) else 0
+        operations += [Write(*numbered) for numbered in enumerate(world(written))]
+        lulls = self._chance(1 / 4)
+        for _ in range(2 + self._below(8)):
+            patterns = world(1 + self._below(2 * self._run))
+            if lulls:  # one change, and patterns that depend on it at every distance
+                lull = Present(world(self._below(_LONGEST_LULL)), commit=False, refine=False)
+                operations += [Present(world(1)), lull]
+            if self._chance(3 / 4):
+                operations.append(Present(patterns))
+            else:
+                operations.append(Present(patterns, self._chance(1 / 2), self._chance(1 / 2)))
+            if self._chance(1 / 3):
+                operations.append(self._interruption(world, written))
+        return operations + [Read(self._index(written)) for _ in range(self._below(3))]
+
+    def rule(self) -> Rule:
+        """Vigilance is mostly a fraction that an overlap can equal, or just beside one."""
+        L, capacity = self._parameters.L, self._parameters.categories
+        size = 1 + self._below(self._width if self._chance(1 / 2) else min(8, self._width))
+        nudge = Fraction(self._below(3) - 1, 10**9) if self._chance(1 / 4) else 0
+        vigilance = min(Fraction(1), Fraction(1 + self._below(size), size) + nudge)
+        rules = [rule for rule in Uncommitted if L <= 2 or rule is not Uncommitted.LIPPMANN]
+        limit = self._up_to(capacity) if self._chance(1 / 4) else None
+        return Rule(vigilance, L, rules[self._below(len(rules))], limit)
+
+    def _fresh_start(self, world: _World) -> list[Operation]:
+        if self._chance(1 / self._run / 2):
+            doomed = Present(world(4)), Configure(self.rule()), Present(world(16))
+            # The default rule is not sent again after a reset, which must restore it.
+            rule = Rule(L=self._parameters.L) if self._chance(1 / 2) else self.rule()
+            return [Configure(rule), Reset(doomed, self._up_to(256)), Present(world(16))]
+        return [Clear()] if self._chance(7 / 8) else []
+
+    def _interruption(self, world: _World, written: int) -> Operation:
+        capacity = self._parameters.categories
+        match self._below(8):
+            case 0 | 1 | 2:
+                return Configure(self.rule())
+            case 3 | 4:
+                return Write(self._index(written), world(1)[0])
+            case 5 if capacity < MAX_CATEGORIES:  # refused
+                return Configure(Rule(1, self._parameters.L, categories=capacity + 1))
+            case _:
+                return Read(self._index(written))
+
+    def _index(self, written: int) -> int:
+        """Most often committed, or just past the last that is."""
+        if self._chance(3 / 4):
+            return self._below(written + 4)
+        return self._up_to(self._parameters.categories + 1) - 1
+
+    def _features(self) -> _World:
+        """A few equally large groups of bits that go on and off together: ties and equalities."""
+        features = min(self._width, 3 + self._below(6))
+        group = self._up_to(self._width // features) if self._chance(1 / 2) else self._width
+        owner = self._random.permutation(self._width)
+        used, owner = owner < features * group, owner % features
+        return lambda count: self._bits(count, features, 0.55)[:, owner] & used
+
+    def _templates(self) -> _World:
+        """Noisy copies of some templates: clusters that wear down."""
+        count = self._up_to(2 * self._parameters.categories)
+        templates = self._bits(count, self._width, self._random.uniform(0.1, 0.9))
+        noise = self._up_to(1 + self._width // 8) / self._width / 2
+
+        def copies(count: int) -> Bits:
+            chosen = templates[self._random.integers(len(templates), size=count)]
+            return chosen ^ self._bits(count, self._width, noise)
+
+        return copies
+
+    def _erosion(self) -> _World:
+        """Each pattern lacks a bit or so of the one before: one category keeps changing."""
+
+        def chain(count: int) -> Bits:
+            kept = ~self._bits(count, self._width, min(0.25, 2 / self._width))
+            return np.logical_and.accumulate(kept) & self._bits(1, self._width, density)
+
+        density = 1 if self._chance(1 / 2) else 0.75
+        return chain
+
+    def _noise(self) -> _World:
+        """Every size from no ones to all, which fills a network quickly."""
+        return lambda count: self._bits(
+            count, self._width, self._random.uniform(-0.1, 1.1, (count, 1))
+        )
+
+    def _samples(self) -> _World:
+        real = self._real
+        assert real is not None
+        columns = (self._below(real.shape[1]) + np.arange(self._width)) % real.shape[1]
+        return lambda count: real[self._random.integers(len(real), size=count)][:, columns]
+
+    def _bits(self, count: int, width: int, density: float | np.ndarray) -> Bits:
+        return self._random.random((count, width), np.float32) < density
+
+    def _below(self, stop: int) -> int:
+        return int(self._random.integers(stop))
+
+    def _up_to(self, most: int) -> int:
+        """From 1 to `most`, with as many small as large."""
+        return min(most, int((most + 1) ** self._random.random()))
+
+    def _chance(self, probability: float) -> bool:
+        return self._random.random() < probability
