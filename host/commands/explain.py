@@ -1,0 +1,147 @@
+"""`art1 explain`: the search, step by step, from the textbook core's own signals."""
+
+import argparse
+import re
+import sys
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+from art1.golden.bits import Bits
+from art1.golden.errors import InputError
+from art1.golden.operations import count_changes
+from art1.host.data.encoding import BitEncoding
+from art1.host.files import check_outputs, write_atomically
+from art1.host.model import Model, load_model
+from art1.host.options import DATA_HELP, add_data_options, add_rule_options, data_from, rule_from
+from art1.host.teaching.lessons import LESSONS, is_bits, typed_bits, typed_prototypes
+from art1.host.teaching.narration import describe_rule, narrate, weights_table
+from art1.host.teaching.timing_diagram import timing_diagram
+from art1.sim.probe import network_holding, watch
+
+__all__ = ["add_arguments", "run"]
+
+_MOST_SHOWN = 64  # unless --pattern asks for more: Amaranth's simulator is slow on large data
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    typed = f"typed patterns such as 110 011; {'; '.join(LESSONS)}; or a file of"
+    add("sources", metavar="DATA", nargs="+", help=f"{typed} {DATA_HELP}")
+    add(
+        "--pattern",
+        metavar="N[-M]",
+        type=_span,
+        help="only these, counted from 0, in the first epoch or the one that --epochs names",
+    )
+    start = parser.add_mutually_exclusive_group().add_argument
+    start("--model", metavar="IN", type=Path, help="start from a saved model")
+    start("--prototypes", metavar="BITS,...", help="start from these, such as 111,110")
+    add("--svg", metavar="FILE", type=Path, help="write a timing diagram")
+    add("--waves", metavar="FILE.vcd", type=Path, help="write a waveform, and FILE.gtkw beside it")
+    add_rule_options(parser)
+    add_data_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    _check_files(arguments)
+    model, patterns = _read(arguments)
+    if arguments.pattern:
+        epoch = arguments.epochs or 1
+        prototypes = _learn_up_to(model, patterns, epoch, arguments.pattern)
+        shown, left_out = [(epoch, index) for index in arguments.pattern], False
+    else:
+        prototypes, planned = model.prototypes, _plan(model, patterns, arguments.epochs)
+        shown, left_out = planned[:_MOST_SHOWN], len(planned) > _MOST_SHOWN
+
+    chosen = patterns[[index for _, index in shown]]
+    episodes = watch(prototypes, chosen, model.rule, refine=model.refine, waves=arguments.waves)
+    print(f"The textbook core, with {describe_rule(model.rule)}")
+    strips = []
+    for (epoch, index), episode in zip(shown, episodes, strict=True):
+        title = f"Epoch {epoch}, pattern {index}"
+        print("", *narrate(title, episode, model.rule), sep="\n", flush=True)
+        strips.append((f"{title}: {episode.status.name}", episode.samples))
+        prototypes = episode.after
+
+    if len(prototypes) and not arguments.pattern:
+        weights = weights_table(prototypes, model.rule, range(len(prototypes)))
+        print("", "The weights now:", *weights, sep="\n")
+    print("\nEvery score, winner, reset and weight equals the golden model's.")
+    if left_out:
+        print(f"Stopped after {_MOST_SHOWN} patterns: choose others with --pattern and --epochs.")
+    if arguments.svg:
+        write_atomically(arguments.svg, timing_diagram(strips))
+        print(f"Timing diagram: {arguments.svg}")
+    if arguments.waves:
+        print(f"Waveform: {arguments.waves}; view it with: gtkwave {_signal_list(arguments)}")
+
+
+def _span(text: str) -> range:
+    found = re.fullmatch(r"([0-9]{1,18})(?:-([0-9]{1,18}))?", text)
+    if found and (span := range(int(found[1]), int(found[2] or found[1]) + 1)):
+        return span
+    raise argparse.ArgumentTypeError(f"must be a number or a range such as 3-7, not {text!r}")
+
+
+def _signal_list(arguments: argparse.Namespace) -> Path | None:
+    return arguments.waves and arguments.waves.with_suffix(".gtkw")
+
+
+def _check_files(arguments: argparse.Namespace) -> None:
+    if arguments.waves and arguments.waves.suffix != ".vcd":
+        raise InputError(f"--waves {arguments.waves}: its name must end in .vcd")
+    check_outputs(
+        {"--svg": arguments.svg, "--waves": arguments.waves, "the list": _signal_list(arguments)},
+        {"DATA": Path(arguments.sources[0]), "--model": arguments.model},
+    )
+
+
+def _read(arguments: argparse.Namespace) -> tuple[Model, Bits]:
+    """The model to start from, with the options applied, and the patterns."""
+    [first, *others] = typed = arguments.sources
+    model = load_model(arguments.model) if arguments.model else None
+    if not others and (lesson := LESSONS.get(first)):
+        typed, width = lesson.patterns, len(lesson.patterns[0])
+        prototypes = typed_prototypes(lesson.prototypes, width)
+        model = model or Model(lesson.rule, True, BitEncoding(width), prototypes)
+
+    arguments.data, content = first, None
+    if others or is_bits(typed[0]):
+        typed_bits("pattern", typed, len(typed[0]))
+        arguments.data, content = "the command line", "\n".join([*typed, ""]).encode()
+    dataset = data_from(arguments, model, extend=True, content=content)
+    for warning in dataset.warnings:
+        print(f"art1: {warning}", file=sys.stderr)
+
+    rule = rule_from(arguments, model)
+    model = (model or Model.untrained(rule, True, dataset.encoding)).with_encoding(dataset.encoding)
+    if arguments.prototypes is not None:
+        prototypes = typed_prototypes(arguments.prototypes, dataset.encoding.width)
+        model = replace(model, prototypes=prototypes)
+    refine = model.refine if arguments.refine is None else arguments.refine
+    return replace(model, rule=rule, refine=refine), dataset.patterns
+
+
+def _plan(model: Model, patterns: Bits, epochs: int | None) -> list[tuple[int, int]]:
+    """The epoch and index of each pattern of the run, up to one more than can be shown."""
+    network, planned = network_holding(model.prototypes, model.rule), []
+    for epoch in count(1):
+        planned += [(epoch, index) for index in range(min(len(patterns), _MOST_SHOWN + 1))]
+        if len(planned) > _MOST_SHOWN or epoch == epochs:
+            break
+        if not count_changes(network.present(patterns, refine=model.refine)) and not epochs:
+            break
+    return planned
+
+
+def _learn_up_to(model: Model, patterns: Bits, epoch: int, span: range) -> Bits:
+    """The prototypes as the first pattern of `span` finds them, from the golden model."""
+    if span.stop > len(patterns):
+        raise InputError(f"--pattern: the data's patterns go from 0 to {len(patterns) - 1}")
+    network = network_holding(model.prototypes, model.rule)
+    for _ in range(epoch - 1):
+        if not count_changes(network.present(patterns, refine=model.refine)):
+            break
+    network.present(patterns[: span.start], refine=model.refine)
+    return network.read_prototypes()

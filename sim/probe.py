@@ -1,0 +1,234 @@
+"""Watches the textbook core's signals in Amaranth's own simulator, and checks every step."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+from amaranth.hdl import Module, Signal
+from amaranth.sim import Simulator, SimulatorContext  # pyright: ignore[reportAttributeAccessIssue]
+from vcd.gtkw import GTKWSave
+
+from art1.golden import search
+from art1.golden.bits import Bits, to_strings
+from art1.golden.errors import CheckError
+from art1.golden.network import Network
+from art1.golden.operations import Status
+from art1.golden.parameters import Rule, Uncommitted
+from art1.rtl.parameters import CoreParameters, Preload
+from art1.rtl.ports import Opcode
+from art1.rtl.textbook import Phase, TextbookCore
+
+__all__ = ["Episode", "Sample", "Score", "network_holding", "watch"]
+
+_CLOCK_PERIOD = 10e-9
+_CLEARING_CLOCKS = 2  # after the answer, to see G2 fall and clear the R layer
+_GTKWAVE_ZOOM = -15.0  # about 30 pixels a clock
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The core's signals in one clock, as bit strings with the first input or category first."""
+
+    clock: int
+    phase: Phase
+    x: str
+    G2: str
+    G1: str
+    c: str
+    y: str
+    t: str
+    reset: str
+    inhibit: str
+
+
+@dataclass(frozen=True)
+class Score:
+    category: int
+    overlap: int
+    value: Fraction
+
+
+@dataclass(frozen=True)
+class Episode:
+    """One pattern's way through the core."""
+
+    pattern: Bits
+    before: Bits  # the prototypes in the core's memory
+    after: Bits
+    samples: list[Sample]  # one a clock
+    matches: list[list[Score]]  # for each match phase, the categories that competed
+    status: Status
+    category: int  # -1 if none resonated
+
+    @property
+    def steps(self) -> list[Sample]:
+        """The last clock of each phase, when its signals have settled."""
+        return [[*run][-1] for _, run in groupby(self.samples, lambda sample: sample.phase)]
+
+    @property
+    def attempts(self) -> list[search.Attempt]:
+        return [
+            search.Attempt(
+                category=step.y.index("1"),
+                overlap=step.c.count("1"),
+                match=Fraction(step.c.count("1"), step.x.count("1")),
+                resonates=step.reset == "0",
+            )
+            for step in self.steps
+            if step.phase is Phase.COMPARE
+        ]
+
+
+def watch(
+    prototypes: Bits, patterns: Bits, rule: Rule, *, refine: bool = True, waves: Path | None = None
+) -> Iterator[Episode]:
+    """Let a core that holds `prototypes` learn `patterns`. A wrong step is a `CheckError`.
+
+    `waves` names a VCD file. A GTKWave signal list is written beside it, ending in .gtkw.
+    """
+    ahead = network_holding(prototypes, rule)
+    ahead.present(patterns, refine=refine)
+    capacity = len(ahead.read_prototypes()) + 1  # the uncommitted category always has a place
+    limited = Rule(
+        rule.vigilance, rule.L, rule.uncommitted, min(rule.categories or capacity, capacity)
+    )
+    core = TextbookCore(
+        CoreParameters(patterns.shape[1], capacity, rule.L), Preload(prototypes, limited)
+    )
+    probe, golden, episodes = _Probe(core), network_holding(prototypes, rule), []
+
+    async def bench(ctx: SimulatorContext) -> None:
+        await probe.tick(ctx)  # the core counts its preloaded categories
+        for pattern in patterns:
+            episodes.append(await probe.present(ctx, pattern, refine))
+
+    simulator = Simulator(probe.top)
+    simulator.add_clock(_CLOCK_PERIOD)
+    simulator.add_testbench(bench)
+    with ExitStack() as stack:
+        if waves:
+            stack.enter_context(simulator.write_vcd(str(waves)))
+            probe.write_signal_list(waves)
+        while simulator.advance() or episodes:
+            if episodes:
+                _check(episodes[0], golden, refine)
+                yield episodes.pop(0)
+
+
+class _Probe:
+    def __init__(self, core: TextbookCore) -> None:
+        self._core, self._clock = core, 0
+        self.top = Module()
+        self.top.submodules.core = core
+        phase = Signal(Phase, name="phase")
+        self.top.d.comb += phase.eq(core.phase)
+        # A viewer puts a vector's highest bit first. Mirrored, it reads as the pattern was typed.
+        self._mirrors = {}
+        for name, signal in {
+            "x": core.x,
+            "G2": core.gain_control.G2,
+            "G1": core.gain_control.G1,
+            "c": core.c_layer.c,
+            "y": core.r_layer.y,
+            "t": core.r_layer.t,
+            "reset": core.reset_comparator.reset,
+            "inhibit": core.r_layer.inhibit,
+        }.items():
+            self._mirrors[name] = Signal(len(signal), name=name)
+            self.top.d.comb += self._mirrors[name].eq(signal[::-1])
+
+    async def tick(self, ctx: SimulatorContext) -> Sample:
+        await ctx.tick()
+        self._clock += 1
+        bits = {name: f"{ctx.get(bus):0{len(bus)}b}" for name, bus in self._mirrors.items()}
+        return Sample(self._clock, ctx.get(self._core.phase), **bits)
+
+    async def present(self, ctx: SimulatorContext, pattern: Bits, refine: bool) -> Episode:
+        core, before = self._core, self._prototypes(ctx)
+        number = int(to_strings(pattern[None, ::-1])[0], 2)
+        request = {"opcode": Opcode.PRESENT, "data": {"pattern": number}}
+        ctx.set(core.requests.payload, {**request, "commit": 1, "refine": refine})
+        ctx.set(core.requests.valid, 1)
+        ctx.set(core.results.ready, 1)
+
+        samples, matches, phase = [], [], Phase.IDLE
+        while not ctx.get(core.results.valid):
+            if len(samples) == core.worst_latency:
+                raise CheckError(f"the circuit gave no answer in {core.worst_latency} clocks")
+            samples.append(await self.tick(ctx))
+            ctx.set(core.requests.valid, 0)
+            previous, phase = phase, samples[-1].phase
+            if phase is Phase.MATCH:
+                if previous is not Phase.MATCH:
+                    matches.append([])
+                matches[-1] += self._scores(ctx, committed=len(before))
+
+        result = ctx.get(core.results.payload)
+        status = Status(result.status.value)
+        resonated = status in (Status.NEW, Status.LEARNED, Status.MATCHED)
+        for _ in range(_CLEARING_CLOCKS):
+            samples.append(await self.tick(ctx))
+        category = result.category if resonated else -1
+        return Episode(pattern, before, self._prototypes(ctx), samples, matches, status, category)
+
+    def write_signal_list(self, waves: Path) -> None:
+        with waves.with_suffix(".gtkw").open("w") as file:
+            save = GTKWSave(file)
+            save.dumpfile(waves.name, abspath=False)
+            save.zoom_markers(_GTKWAVE_ZOOM)
+            save.trace("bench.top.clk")
+            save.trace("bench.top.phase")
+            for name, signal in self._mirrors.items():
+                bits = f"[{len(signal) - 1}:0]" if len(signal) > 1 else ""
+                save.trace(f"bench.top.{name}{bits}", datafmt="bin")
+
+    def _scores(self, ctx: SimulatorContext, committed: int) -> Iterator[Score]:
+        layer, rule = self._core.r_layer, self._core.preload.rule
+        for contender in map(ctx.get, layer.contenders):
+            if contender.competes:
+                divisor = Fraction(contender.divisor, layer.L.denominator)
+                if contender.category < committed or rule.uncommitted is not Uncommitted.LIPPMANN:
+                    divisor += rule.L - layer.L  # the circuit has a simpler L that ranks alike
+                yield Score(contender.category, contender.overlap, contender.overlap / divisor)
+
+    def _prototypes(self, ctx: SimulatorContext) -> Bits:
+        layer, n = self._core.r_layer, self._core.parameters.inputs
+        held = [ctx.get(layer.entry(j)).prototype for j in range(ctx.get(layer.committed))]
+        return np.array([[w >> bit & 1 for bit in range(n)] for w in held], np.bool_).reshape(-1, n)
+
+
+def network_holding(prototypes: Bits, rule: Rule) -> Network:
+    network = Network(prototypes.shape[1], rule)
+    network.write_prototypes(prototypes)
+    return network
+
+
+def _check(episode: Episode, golden: Network, refine: bool) -> None:
+    """Present the episode's pattern to `golden` too, and compare all that the two did."""
+    before, pattern = golden.read_prototypes(), episode.pattern
+
+    def compare(what: str, circuit: object, model: object) -> None:
+        if circuit != model:
+            raise CheckError(
+                f"on {to_strings(pattern[None])[0]} the circuit's {what} was {circuit}\n"
+                f"and the golden model's {model}"
+            )
+
+    attempts = search.trace(before, pattern, golden.rule)
+    compare("search", episode.attempts, attempts)
+    # Under `last` the circuit scores the uncommitted category 0, and the golden model below that.
+    scores = {
+        j: max(score, 0) for j, score in enumerate(search.scores(before, pattern, golden.rule))
+    }
+    for resets, match in enumerate(episode.matches):
+        inhibited = {attempt.category for attempt in attempts[:resets]}
+        contenders = {j: score for j, score in scores.items() if j not in inhibited}
+        compare("scoring", {score.category: score.value for score in match}, contenders)
+    [result] = golden.present(pattern[None], refine=refine)
+    compare("status", episode.status.name, Status(result["status"]).name)
+    compare("label", episode.category, result["category"])
+    compare("memory", to_strings(episode.after), to_strings(golden.read_prototypes()))
