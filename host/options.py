@@ -5,24 +5,27 @@ from collections.abc import Callable
 from dataclasses import fields, replace
 from typing import TYPE_CHECKING
 
-from art1.golden.errors import InputError
 from art1.golden.parameters import MAX_CATEGORIES, MAX_INPUTS, Rule, Uncommitted
+from art1.host.backends import Target
 from art1.host.data.reader import Dataset, read_data
 from art1.host.data.settings import DEFAULT_LEVELS, ReadSettings
 from art1.host.model import Model
+from art1.host.sizing import CoreSize
 
 if TYPE_CHECKING:
     from art1.rtl.parameters import CoreParameters
 
 __all__ = [
     "DATA_HELP",
+    "add_backend_options",
     "add_core_options",
     "add_data_options",
     "add_rule_options",
     "core_from",
     "data_from",
-    "preset_core",
     "rule_from",
+    "size_from",
+    "target_from",
     "whole_number",
 ]
 
@@ -62,6 +65,17 @@ def add_rule_options(parser: argparse.ArgumentParser, *, least_epochs: int = 1) 
         type=whole_number(least_epochs),
         help="exactly N passes over the data (default: until one changes nothing)",
     )
+
+
+def add_backend_options(parser: argparse.ArgumentParser, default: str) -> None:
+    add = parser.add_argument_group("where it runs").add_argument
+    add(
+        "--backend",
+        metavar="B",
+        help=f"golden, verilator, icarus or serial:PORT (default {default})",
+    )
+    add("--core", choices=["pipelined", "textbook"], help="what to simulate (default pipelined)")
+    add("--baud", metavar="RATE", type=whole_number(1), help="the speed of the board's link")
 
 
 def add_core_options(parser: argparse.ArgumentParser) -> None:
@@ -116,36 +130,30 @@ def rule_from(arguments: argparse.Namespace, model: Model | None = None) -> Rule
     return replace(base, **{name: value for name, value in given.items() if value is not None})
 
 
-def preset_core(name: str) -> "CoreParameters":
-    from art1.boards.presets import PRESETS  # here, since it brings Amaranth in
-
-    if name not in PRESETS:
-        raise InputError(f"there is no preset {name!r}: choose from {', '.join(PRESETS)}")
-    return PRESETS[name].parameters
+def size_from(arguments: argparse.Namespace) -> CoreSize:
+    return CoreSize(**{field.name: getattr(arguments, field.name) for field in fields(CoreSize)})
 
 
 def core_from(
     arguments: argparse.Namespace, rule: Rule, *, inputs: int, categories: int
 ) -> "CoreParameters":
     """Each size from its option, or else from the preset, or else as given here."""
-    from art1.rtl.parameters import CoreParameters
+    return size_from(arguments).parameters(rule, inputs=inputs, categories=categories)
 
-    preset = arguments.preset
-    base = CoreParameters(inputs, categories) if preset is None else preset_core(preset)
-    given = {name: getattr(arguments, name) for name in ("inputs", "categories", "lanes", "word")}
-    return replace(base, L=rule.L, **{name: size for name, size in given.items() if size})
+
+def target_from(arguments: argparse.Namespace, default_backend: str) -> Target:
+    options = "core", "stalls", "waves", "baud", "resume"
+    given = {name: value for name, value in vars(arguments).items() if name in options}
+    backend = default_backend if arguments.backend is None else arguments.backend
+    return Target(backend, size_from(arguments), shows_progress=True, **given)
 
 
 def data_from(
-    arguments: argparse.Namespace,
-    model: Model | None = None,
-    *,
-    extend: bool = False,
-    content: bytes | None = None,
+    arguments: argparse.Namespace, model: Model | None = None, *, extend: bool = False
 ) -> Dataset:
     """The positional argument `data`, read as the data options and any model say."""
     given = {field.name: getattr(arguments, field.name) for field in fields(ReadSettings)}
     given |= {name: tuple(given[name]) for name in ("ignore", "text", "numeric")}
     encoding = model.encoding if model else None
     settings = ReadSettings(**given)
-    return read_data(arguments.data, settings, encoding, extend=extend, content=content)
+    return read_data(arguments.data, settings, encoding, extend=extend)

@@ -49,19 +49,15 @@ def read_data(
     encoding: Encoding | None = None,
     *,
     extend: bool = False,
-    content: bytes | None = None,
 ) -> Dataset:
-    """Read `source`, or its `content` if that has been fetched already.
-
-    A model's `encoding` is used if one is given, with bits added for new values if `extend`.
-    """
+    """A model's `encoding` is used if one is given, with bits added for new values if `extend`."""
     settings, name = settings or ReadSettings(), source_name(source)
     if encoding is not None:
         _check_agrees(settings, encoding)
     if source.startswith(SAMPLE_PREFIX):
         array, classes = load_sample(source)
         return replace(_read_array(array, name, settings, encoding, extend), classes=classes)
-    content = read_bytes(source) if content is None else content
+    content = read_bytes(source)
     array = parse_array(content, name)
     is_grid = array is not None and not content.startswith(np.lib.format.MAGIC_PREFIX)
     if array is not None and not (is_grid and _needs_fields(settings, encoding)):

@@ -1,0 +1,17 @@
+"""`art1 fit`: learn on one back end."""
+
+import argparse
+
+from art1.host.learning import add_learning_options, deliver, learn, prepare
+from art1.host.options import target_from
+
+__all__ = ["add_arguments", "run"]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_learning_options(parser, backend="golden", least_epochs=0)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    target = target_from(arguments, "golden")
+    deliver(arguments, learn(arguments, target, *prepare(arguments)))

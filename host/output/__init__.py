@@ -1,0 +1,1 @@
+"""What the commands give back: summaries, JSON, label files and the HTML report."""
