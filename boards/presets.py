@@ -18,13 +18,16 @@ class Preset:
     parameters: CoreParameters
     clock_mhz: float  # the PLL gives the nearest clock that is not above this
     seed: int = 1
+    core: str = "pipelined"
     baud: int = PRESET_BAUD
     synthesis_options: tuple[str, ...] = ()  # for Yosys's synth_ice40 or synth_ecp5
     nextpnr_options: tuple[str, ...] = ()
 
 
 PRESETS: dict[str, Preset] = {
-    "icebreaker": Preset("icebreaker", CoreParameters(128, 256, lanes=2), clock_mhz=36),
+    "icebreaker": Preset(
+        "icebreaker", CoreParameters(128, 256, lanes=2), clock_mhz=36, synthesis_options=("-dsp",)
+    ),
     "hx8k": Preset("ice40-hx8k-b-evn", CoreParameters(128, 256, lanes=2), clock_mhz=60),
     "ulx3s-12f": Preset("ulx3s-12f", CoreParameters(128, 256, lanes=8), clock_mhz=80),
     "ulx3s-85f": Preset("ulx3s-85f", CoreParameters(128, 256, lanes=64), clock_mhz=105),

@@ -1,0 +1,41 @@
+"""The host's side of framing: flags, escapes and the CRC."""
+
+from zlib import crc32
+
+from art1.rtl.link.protocol import CRC_BYTES, ESCAPE, ESCAPE_FLIP, FLAG
+
+__all__ = ["FLAG_BYTE", "FrameReader", "frame"]
+
+FLAG_BYTE = bytes([FLAG])
+
+_ESCAPES = [(bytes([byte]), bytes([ESCAPE, byte ^ ESCAPE_FLIP])) for byte in (ESCAPE, FLAG)]
+
+
+def frame(content: bytes) -> bytes:
+    """`content` as it goes on the line. The flag that closes it also opens the next frame."""
+    wire = content + _crc(content)
+    for plain, escaped in _ESCAPES:
+        wire = wire.replace(plain, escaped)
+    return wire + FLAG_BYTE
+
+
+class FrameReader:
+    """Finds the intact frames in whatever arrives, however it is cut into pieces."""
+
+    def __init__(self) -> None:
+        self._unfinished = b""
+
+    def feed(self, received: bytes) -> list[bytes]:
+        *finished, self._unfinished = (self._unfinished + received).split(FLAG_BYTE)
+        contents = []
+        for wire in finished:
+            for plain, escaped in reversed(_ESCAPES):
+                wire = wire.replace(escaped, plain)
+            content = wire[:-CRC_BYTES]
+            if content and wire[-CRC_BYTES:] == _crc(content):
+                contents.append(content)
+        return contents
+
+
+def _crc(content: bytes) -> bytes:
+    return crc32(content).to_bytes(CRC_BYTES, "little")

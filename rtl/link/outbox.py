@@ -1,0 +1,113 @@
+"""Sending frames out: results in order, and a status whenever one is asked for."""
+
+from amaranth.hdl import Cat, Module, Mux, Signal
+from amaranth.lib import stream, wiring
+from amaranth.lib.wiring import In, Out
+from amaranth.utils import ceil_log2
+
+from art1.rtl.codec import byte_count
+from art1.rtl.link.framing import Framer
+from art1.rtl.link.inbox import QUERY
+from art1.rtl.link.memory import SlotPort
+from art1.rtl.link.one_hot import one_hot
+from art1.rtl.link.protocol import PREFIX_BYTES, STATUS, VERSION, Kind, LinkParameters
+
+__all__ = ["Outbox"]
+
+
+class Outbox(wiring.Component):
+    """Sends the results of every frame before `executed`.
+
+    They stay in their slots, so after a rewind they are sent again with no help from the core.
+    A query waits only for the frame that is on the line.
+    """
+
+    expected: Signal
+    executed: Signal
+    query: wiring.PureInterface
+    fetch: wiring.PureInterface
+    line: stream.Interface
+
+    def __init__(self, parameters: LinkParameters) -> None:
+        self._parameters = parameters
+        super().__init__(
+            {
+                "expected": In(8),
+                "executed": In(8),
+                "query": In(QUERY),
+                "fetch": Out(SlotPort(parameters, writes=False)),
+                "line": Out(stream.Signature(8)),
+            }
+        )
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        m.submodules.framer = framer = Framer()
+        wiring.connect(m, framer.line, wiring.flipped(self.line))
+        fetch, query, content = self.fetch, self.query, framer.content
+
+        status = Signal(STATUS)
+        m.d.comb += [
+            status.kind.eq(Kind.STATUS),
+            status.version.eq(VERSION),
+            status.token.eq(query.token),
+            status.expected.eq(self.expected),
+            status.greeted.eq(query.greeted),
+            status.identity.eq(self._parameters.identity),
+        ]
+
+        status_byte = Signal(8, reset_less=True)
+        rewind_to = Signal(8, reset_less=True)
+        length = Signal(8 * PREFIX_BYTES, reset_less=True)
+        seen = Signal(PREFIX_BYTES)  # bit k: byte k has been fetched
+        asked = Signal()
+        rewinding = Signal()
+        is_status = Signal()
+        results_ready = Signal()
+        status_ends = Signal()
+        results_end = Signal()
+        position = fetch.offset[: ceil_log2(byte_count(STATUS) + 1)]
+        m.d.sync += [
+            status_byte.eq(status.as_value().word_select(position, 8)),
+            # A difference with a sign: a new host may ask for results that are not yet there.
+            results_ready.eq(~(self.executed + ~fetch.sequence)[7]),
+            status_ends.eq(position == byte_count(STATUS)),
+            results_end.eq(seen[-1] & (fetch.offset == length[: len(fetch.offset)])),
+        ]
+        m.d.comb += content.payload.last.eq(Mux(is_status, status_ends, results_end))
+        with m.If(fetch.done):
+            prefix = Mux(seen[0], fetch.sequence, Kind.RESULTS)
+            results_byte = Mux(seen[-1], fetch.data, prefix)
+            m.d.sync += content.payload.data.eq(Mux(is_status, status_byte, results_byte))
+            m.d.sync += fetch.offset.eq(fetch.offset + 1), seen.eq(Cat(1, seen))
+            with m.If(~seen[-1]):
+                m.d.sync += length.eq(Cat(length[8:], fetch.data))
+
+        # A status takes the same steps as results do, and ignores what the memory gives.
+        idle = Signal(init=1)
+        measuring = Signal()
+        advancing = Signal()
+        one_hot(
+            m,
+            [
+                (idle, asked | results_ready, fetch.valid),
+                (fetch.valid, fetch.done, measuring),
+                (measuring, 1, content.valid),
+                (content.valid, content.ready & ~content.payload.last, fetch.valid),
+                (content.valid, content.ready & content.payload.last, advancing),
+                (advancing, 1, idle),
+            ],
+        )
+        with m.If(idle):
+            m.d.sync += fetch.offset.eq(0), seen.eq(0)
+            m.d.sync += is_status.eq(asked), asked.eq(0), rewinding.eq(0)
+        with m.If(idle & rewinding):
+            m.d.sync += fetch.sequence.eq(rewind_to)
+        with m.If(advancing & ~is_status):
+            m.d.sync += fetch.sequence.eq(fetch.sequence + 1), results_ready.eq(0)
+
+        with m.If(query.asked):
+            m.d.sync += asked.eq(1)
+        with m.If(query.rewind):
+            m.d.sync += rewinding.eq(1), rewind_to.eq(query.sequence)
+        return m

@@ -1,0 +1,174 @@
+"""What is said on the serial link, defined once for the circuit and for the host's driver.
+
+Layouts are sent least significant byte first.
+"""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+
+from amaranth.hdl import unsigned
+from amaranth.lib import data
+from amaranth.utils import ceil_log2
+
+from art1.golden.errors import InputError
+from art1.rtl.codec import byte_count
+from art1.rtl.parameters import CoreParameters
+from art1.rtl.ports import Opcode, request_layout, result_layout
+
+__all__ = [
+    "CRC_BYTES",
+    "ESCAPE",
+    "ESCAPE_FLIP",
+    "FLAG",
+    "IDENTITY",
+    "PREFIX_BYTES",
+    "STATUS",
+    "TOKEN_BYTES",
+    "VERSION",
+    "Kind",
+    "LinkParameters",
+    "Records",
+]
+
+VERSION = 1
+
+FLAG, ESCAPE, ESCAPE_FLIP = 0x7E, 0x7D, 0x20  # as in PPP
+PREFIX_BYTES = 2  # a kind, and a sequence number
+TOKEN_BYTES = 4
+CRC_BYTES = 4
+
+_LEAST_FRAME_BYTES = 256  # keeps the overhead of a frame near 5%
+_MOST_SLOTS = 64  # far enough below the 256 sequence numbers that old and new never look alike
+
+
+class Kind(IntEnum):
+    """A frame's first byte. No frame from the board is one that a host may send."""
+
+    HELLO = 0x01
+    SYNC = 0x02
+    REQUESTS = 0x03
+    STATUS = 0x81
+    RESULTS = 0x83
+
+
+IDENTITY = data.StructLayout(
+    {
+        "window": unsigned(8),
+        "frame_bytes": unsigned(16),
+        "inputs": unsigned(16),
+        "categories": unsigned(16),
+        "opcodes": unsigned(16),  # the capabilities: bit k is set if the core knows opcode k
+        "L_numerator": unsigned(56),
+        "L_denominator": unsigned(56),
+    }
+)
+
+STATUS = data.StructLayout(
+    {
+        "kind": unsigned(8),
+        "version": unsigned(8),
+        "token": unsigned(8 * TOKEN_BYTES),  # goes first, so what follows is at least as recent
+        "expected": unsigned(8),  # the sequence number of the next REQUESTS frame
+        "greeted": unsigned(8),  # 0 from a reset until a HELLO
+        "identity": IDENTITY,
+    }
+)
+
+
+@dataclass(frozen=True)
+class Records:
+    """How a core's port words are cut up for frames."""
+
+    core: CoreParameters
+
+    @cached_property
+    def data_bits(self) -> int:
+        """What differs between the requests of one frame. It leads the request word."""
+        return request_layout(self.core)["data"].width
+
+    @cached_property
+    def control_bits(self) -> int:
+        """The rest of a request word, which a frame carries once."""
+        return request_layout(self.core).size - self.data_bits
+
+    @cached_property
+    def header(self) -> data.StructLayout:
+        """What comes between the prefix of a REQUESTS frame and its records."""
+        return data.StructLayout(
+            {
+                "count": unsigned(8),
+                "record_bytes": unsigned(16),  # of data for each request; the rest is zero
+                "control": unsigned(8 * _whole_bytes(self.control_bits)),
+            }
+        )
+
+    @cached_property
+    def data_bytes(self) -> int:
+        """The longest record. Results overwrite records, so a short result must fit in it."""
+        return max(_whole_bytes(self.data_bits), self.short_result_bytes)
+
+    @cached_property
+    def short_result_bytes(self) -> int:
+        """A result up to its prototype, which is all that any request but a READ gets."""
+        return _whole_bytes(result_layout(self.core)["prototype"].offset)
+
+    @cached_property
+    def long_result_bytes(self) -> int:
+        return byte_count(result_layout(self.core))
+
+    @cached_property
+    def overhead_bytes(self) -> int:
+        """All of a REQUESTS frame but its records."""
+        return PREFIX_BYTES + byte_count(self.header) + CRC_BYTES
+
+
+@dataclass(frozen=True)
+class LinkParameters:
+    """A link's memory is a ring of slots. Each holds a frame of requests, and then its results."""
+
+    core: CoreParameters
+    memory_bytes: int  # a power of two
+
+    def __post_init__(self) -> None:
+        if self.core.L.numerator >> IDENTITY["L_numerator"].width:
+            raise InputError(f"a board cannot report an L with so many digits as {self.core.L}")
+        if self.slots < 2:
+            raise InputError(f"{self.core.inputs} inputs are too many for this board's link")
+
+    @property
+    def records(self) -> Records:
+        return Records(self.core)
+
+    @property
+    def frame_bytes(self) -> int:
+        """The size of a slot, and so of the longest frame, CRC included."""
+        longest = max(self.records.data_bytes, self.records.long_result_bytes)
+        return max(_LEAST_FRAME_BYTES, 2 ** ceil_log2(self.records.overhead_bytes + longest))
+
+    @property
+    def slots(self) -> int:
+        return min(_MOST_SLOTS, self.memory_bytes // self.frame_bytes)
+
+    @property
+    def window(self) -> int:
+        """Frames that may be unanswered. One slot is for whatever is arriving, however damaged."""
+        return self.slots - 1
+
+    @property
+    def identity(self) -> data.Const:
+        return IDENTITY.const(
+            {
+                "window": self.window,
+                "frame_bytes": self.frame_bytes,
+                "inputs": self.core.inputs,
+                "categories": self.core.categories,
+                "opcodes": sum(1 << opcode.value for opcode in Opcode),
+                "L_numerator": self.core.L.numerator,
+                "L_denominator": self.core.L.denominator,
+            }
+        )
+
+
+def _whole_bytes(bits: int) -> int:
+    return -(-bits // 8)

@@ -1,0 +1,104 @@
+"""A UART with 8 data bits, no parity and one stop bit, at any ratio of clock to baud rate."""
+
+from fractions import Fraction
+from math import ceil
+
+from amaranth.hdl import Cat, Module, Signal
+from amaranth.lib import cdc, stream, wiring
+from amaranth.lib.wiring import In, Out
+from amaranth.utils import ceil_log2
+
+__all__ = ["LEAST_CLOCKS_PER_BIT", "UartReceiver", "UartTransmitter"]
+
+LEAST_CLOCKS_PER_BIT = 8  # leaves room for a 2% error in the other end's rate
+_FRACTION_BITS = 8  # the rate is within 0.2%
+_TIMER_LATENCY = 3  # clocks by which ticks trail the middles of the bits
+
+
+class _BitTimer(wiring.Component):
+    """A phase accumulator. `tick` pulses once a bit, and first half a bit after `hold` falls."""
+
+    hold: Signal
+    tick: Signal
+
+    def __init__(self, clocks_per_bit: Fraction) -> None:
+        self._clocks_per_bit = clocks_per_bit
+        super().__init__({"hold": In(1), "tick": Out(1)})
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        bits = ceil_log2(ceil(self._clocks_per_bit)) + _FRACTION_BITS
+        step = round(2**bits / self._clocks_per_bit)
+        phase = Signal(bits)
+        was_late = Signal()
+        m.d.sync += phase.eq(phase + step), was_late.eq(phase[-1])
+        m.d.sync += self.tick.eq(phase[-1] & ~was_late)
+        with m.If(self.hold):
+            m.d.sync += phase.eq(0)
+        return m
+
+
+class UartReceiver(wiring.Component):
+    """Offers each byte for one clock, in the middle of its stop bit. One without is dropped."""
+
+    rx: Signal
+    received: stream.Interface
+
+    def __init__(self, clocks_per_bit: Fraction) -> None:
+        self._clocks_per_bit = clocks_per_bit
+        super().__init__(
+            {"rx": In(1, init=1), "received": Out(stream.Signature(8, always_ready=True))}
+        )
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        line = Signal(init=1)
+        earlier = Signal(_TIMER_LATENCY, reset_less=True)
+        idle = Signal(init=1)
+        m.submodules.synchronizer = cdc.FFSynchronizer(self.rx, line, init=1)
+        m.submodules.timer = timer = _BitTimer(self._clocks_per_bit)
+        m.d.comb += timer.hold.eq(idle)
+        m.d.sync += earlier.eq(Cat(line, earlier)), self.received.valid.eq(0)
+        sample = earlier[-1]
+
+        # The start bit is shifted in too, and says by reaching the far end that the byte is whole.
+        shifter = Signal(9, reset_less=True)
+        started = Signal()
+        m.d.comb += self.received.payload.eq(shifter[1:])
+        with m.If(idle):
+            m.d.sync += idle.eq(line | ~earlier[0]), started.eq(0), shifter.eq(-1)
+        with m.Elif(timer.tick):
+            with m.If(~shifter[0]):
+                m.d.sync += idle.eq(1), self.received.valid.eq(sample)
+            with m.Else():
+                m.d.sync += shifter.eq(Cat(shifter[1:], sample)), started.eq(1)
+                m.d.sync += idle.eq(sample & ~started)  # a glitch, not a start bit
+        return m
+
+
+class UartTransmitter(wiring.Component):
+    """Sends bytes with no gap, if each is offered while the one before is on the line."""
+
+    to_send: stream.Interface
+    tx: Signal
+
+    def __init__(self, clocks_per_bit: Fraction) -> None:
+        self._clocks_per_bit = clocks_per_bit
+        super().__init__({"to_send": In(stream.Signature(8)), "tx": Out(1, init=1)})
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        m.submodules.timer = timer = _BitTimer(self._clocks_per_bit)
+        shifter = Signal(9)  # empty once the stop bit is on the line
+        empty = Signal()
+        shift = Signal()
+        m.d.sync += [
+            empty.eq(shifter == 0),
+            shift.eq(timer.tick & ~empty),
+            self.to_send.ready.eq(timer.tick & empty & self.to_send.valid),
+        ]
+        with m.If(self.to_send.ready):
+            m.d.sync += Cat(self.tx, shifter).eq(Cat(0, self.to_send.payload, 1))
+        with m.Elif(shift):
+            m.d.sync += Cat(self.tx, shifter).eq(shifter)
+        return m
