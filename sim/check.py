@@ -5,17 +5,19 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from pathlib import Path
 
+from art1.golden.bits import Bits
 from art1.rtl.parameters import CoreParameters
 
 __all__ = ["Check", "Scope", "Verdict", "describe_size"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Scope:
     parameters: CoreParameters  # the size to check; a check that cannot afford it names its own
     seed: int = 0
     quick: bool = False  # a small part, that takes seconds
     folder: Path = Path()  # for what a failure leaves to look at
+    real: Bits | None = None  # patterns of real data, to mix with random ones
 
 
 @dataclass(frozen=True)

@@ -32,12 +32,12 @@ class Design:
 
 
 def compile_design(
-    design: Design, simulator: Simulator, waves: bool, fast: bool, all_signals: bool
+    design: Design, simulator: Simulator, waves: bool, all_signals: bool
 ) -> list[str]:
     """The command that simulates `design`, and writes any waves to `waves.vcd`."""
     if simulator.name == "icarus":
         return _icarus(design, simulator, waves)
-    return _verilator(design, simulator, waves, fast, all_signals)
+    return _verilator(design, simulator, waves, all_signals)
 
 
 def _icarus(design: Design, simulator: Simulator, waves: bool) -> list[str]:
@@ -59,9 +59,7 @@ def _icarus(design: Design, simulator: Simulator, waves: bool) -> list[str]:
     return [str(vvp), "-n", "-m", library, str(program), "-vcd" if waves else "-none"]
 
 
-def _verilator(
-    design: Design, simulator: Simulator, waves: bool, fast: bool, all_signals: bool
-) -> list[str]:
+def _verilator(design: Design, simulator: Simulator, waves: bool, all_signals: bool) -> list[str]:
     options = ["--cc", "--vpi", "--timing", "--assert", "--prefix", "Vtop", "-Mdir", "."]
     options += ["--timescale", _TIMESCALE, "-Wno-fatal", "-Wno-lint", "-Wno-style"]
     # Whole files save parsing, and the C++ compiler is slow on long functions.
@@ -79,10 +77,11 @@ def _verilator(
             "cocotb": config.libs_dir.parent,
         }
         extras = ["--public-flat-rw"] * all_signals + ["--trace"] * waves
-        goals = ["simulation", f"LEVEL={int(fast)}"]
-        _verilate(design, simulator, options + extras, goals, links, ["simulation"], folder)
+        _verilate(
+            design, simulator, options + extras, ["simulation"], links, ["simulation"], folder
+        )
 
-    inputs = toolchain, design, waves, fast, all_signals, version("cocotb"), config.libs_dir
+    inputs = toolchain, design, waves, all_signals, version("cocotb"), config.libs_dir
     program = cached("verilator", inputs, make_model) / "simulation"
     return [str(program), *["--trace", "--trace-file", "waves.vcd"] * waves]
 

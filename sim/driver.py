@@ -41,6 +41,7 @@ class Batch:
     results: Words
     in_flight: NDArray[np.uint16]  # requests in the core as each result appeared, its own included
     clocks: int
+    dropped: int  # requests in the core at the latest reset
 
 
 class StreamDriver:
@@ -55,7 +56,6 @@ class StreamDriver:
         stalls: int | None = None,
         waves: Path | None = None,
         plusargs: Sequence[str] = (),
-        fast: bool = True,
     ) -> None:
         macros = (
             f"`define ART1_CORE {core.top}\n"
@@ -73,7 +73,6 @@ class StreamDriver:
                 plusargs=plusargs,
                 pass_fds=[far_end.fileno()],
                 waves=waves,
-                fast=fast,
                 all_signals=False,
             )
         self._stop = weakref.finalize(self, self._run.close)
@@ -96,9 +95,9 @@ class StreamDriver:
         """Without `drain`, results in flight come with the next batch, and no clock is lost."""
         return self._hand_over(requests, drain=int(drain), reset_after=0)
 
-    def reset(self, requests: Words, after: int) -> None:
-        """Stream `requests` for `after` clocks, then reset for one. Results are dropped."""
-        self._hand_over(requests, reset_after=after + 1)
+    def reset(self, requests: Words, after: int) -> int:
+        """Stream `requests` for `after` clocks and reset for one. Gives the count dropped."""
+        return self._hand_over(requests, reset_after=after + 1).dropped
 
     def close(self) -> None:
         """Let an idle bench end by itself, which completes the waveform."""
@@ -126,12 +125,13 @@ class StreamDriver:
         except (EOFError, ConnectionError):
             self._give_up(seconds=_HANG_SECONDS)
         self._busy = False
-        fault, clocks = reply
+        fault, clocks, dropped = reply
         if fault:
             raise PortFault(f"the core {_FAULTS[fault]}")
         text = (self._run.folder / "results").read_text()
         records = np.frombuffer(bytes.fromhex(text), self._record)
-        return Batch(records["result"][:, ::-1], records["in_flight"].astype(np.uint16), clocks)
+        in_flight = records["in_flight"].astype(np.uint16)
+        return Batch(records["result"][:, ::-1], in_flight, clocks, dropped)
 
     def _give_up(self, seconds: float) -> NoReturn:
         """The bench checks nothing itself, so even a failure of its test is the tool's."""

@@ -100,7 +100,6 @@ def _simulate(
         stalls=replay.stalls,
         plusargs=plusargs,
         waves=waves,
-        fast=waves is None,
     )
 
 

@@ -20,6 +20,7 @@ module art1_harness;
   reg        done         /*verilator public_flat_rw*/ = 0;
   reg [ 2:0] fault        /*verilator public_flat_rw*/ = 0;
   reg [63:0] clocks       /*verilator public_flat_rw*/ = 0;  // that this batch took
+  reg [15:0] dropped      /*verilator public_flat_rw*/ = 0;  // requests in flight at a reset
 
   reg clk = 0, rst = 0;
   reg requests__valid = 0, results__ready = 0;
@@ -111,9 +112,10 @@ module art1_harness;
         rst = clocks == reset_after;
         tick;
       end
+      dropped = in_flight;
       {rst, unsent, offering, waiting, in_flight, silence} = 0;
     end else begin
-      // Without `drain` the clock stops with requests in flight, and the next batch follows at once.
+      // Without `drain` the clock stops with requests in flight, until the next batch.
       while ((unsent != 0 || offering || drain && in_flight != 0) && fault == 0) begin
         clocks = clocks + 1;
         tick;

@@ -15,7 +15,7 @@ _HEARTBEAT = 0.25  # seconds
 
 @cocotb.test()
 async def serve(dut: Any) -> None:  # noqa: ANN401 (a handle's members come from the design)
-    """Receives register values, or None to end. Sends None while busy, then (fault, clocks)."""
+    """Receives register values, or None to end. Sends None while busy, then the outcome."""
     driver = Connection(int(os.environ["ART1_DRIVER_FD"]))
     clocks_a_beat = 16
     await Timer(10, "ns")  # past the registers' initial values
@@ -29,4 +29,4 @@ async def serve(dut: Any) -> None:  # noqa: ANN401 (a handle's members come from
             if int(dut.done.value) != start:
                 driver.send(None)
                 clocks_a_beat *= 2 if monotonic() - began < _HEARTBEAT else 1
-        driver.send((int(dut.fault.value), int(dut.clocks.value)))
+        driver.send([int(dut[name].value) for name in ("fault", "clocks", "dropped")])

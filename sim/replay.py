@@ -13,9 +13,9 @@ from art1.golden.parameters import Rule, check_count
 from art1.rtl.parameters import CoreParameters
 from art1.sim.operations import Reset, Steps, count_requests
 
-__all__ = ["Replay", "is_replay", "read_replay", "replay_text"]
+__all__ = ["Replay", "is_replay", "parse_replay", "read_replay", "replay_text"]
 
-_MAGIC, _VERSION = '{"art1-replay":', 1
+_MAGIC, _VERSION = b'{"art1-replay":', 1
 _LATEST_RESET = 2**31  # clocks: the harness counts them in 32 bits
 
 
@@ -40,11 +40,8 @@ class Replay:
         return count_requests(self.operations)
 
 
-def is_replay(path: Path) -> bool:
-    if not path.is_file():  # reading a pipe would use it up
-        return False
-    with path.open("rb") as file:
-        return file.read(len(_MAGIC)) == _MAGIC.encode()
+def is_replay(content: bytes) -> bool:
+    return content.startswith(_MAGIC)
 
 
 def replay_text(replay: Replay) -> str:
@@ -64,9 +61,13 @@ def replay_text(replay: Replay) -> str:
 
 
 def read_replay(path: Path) -> Replay:
+    return parse_replay(path.read_bytes(), str(path))
+
+
+def parse_replay(content: bytes, name: str) -> Replay:
     replay, number = None, 0
     try:
-        for number, line in enumerate(path.read_bytes().splitlines(), 1):  # noqa: B007 (for errors)
+        for number, line in enumerate(content.splitlines(), 1):  # noqa: B007 (for errors)
             if replay is None:
                 replay = _header(json.loads(line))
             elif not line.strip():
@@ -76,11 +77,11 @@ def read_replay(path: Path) -> Replay:
             else:
                 replay.steps[-1].append(_operation(record, replay))
     except KeyError as error:
-        raise InputError(f"{path}, line {number}: {error} is missing") from None
+        raise InputError(f"{name}, line {number}: {error} is missing") from None
     except (ValueError, TypeError, RecursionError) as error:
-        raise InputError(f"{path}, line {number}: {error}") from None
+        raise InputError(f"{name}, line {number}: {error}") from None
     if replay is None or not replay.requests:
-        raise InputError(f"{path} holds no operation to replay")
+        raise InputError(f"{name} holds no operation to replay")
     return replay
 
 

@@ -28,8 +28,8 @@ class BenchRun:
     `tests` is a regular expression that picks some of them. The bench inherits `environment` and
     the descriptors `pass_fds`. `waves` is a .vcd file, complete once the run has ended.
 
-    Two options trade against Verilator's speed. `fast` builds for longer, and runs several times
-    faster. Without `all_signals`, the bench sees only signals marked `verilator public_flat_rw`.
+    Without `all_signals` Verilator is much faster, but shows the bench only the signals that are
+    marked `verilator public_flat_rw`.
     """
 
     def __init__(
@@ -43,7 +43,6 @@ class BenchRun:
         plusargs: Sequence[str] = (),
         pass_fds: Sequence[int] = (),
         waves: Path | None = None,
-        fast: bool = False,
         all_signals: bool = True,
     ) -> None:
         tool = find_simulator(simulator)
@@ -55,7 +54,7 @@ class BenchRun:
             raise ToolError(f"cocotb needs a shared libpython, and {sys.executable} has none")
         if not isinstance(design, Design):
             design = Design("top", to_verilog(design, "top"))
-        command = compile_design(design, tool, bool(waves), fast, all_signals)
+        command = compile_design(design, tool, bool(waves), all_signals)
 
         self._simulator, self._bench, self._waves = simulator, bench, waves and waves.absolute()
         self._scratch = TemporaryDirectory(prefix="art1-")
@@ -130,7 +129,6 @@ def run_bench(
     environment: Mapping[str, str] | None = None,
     plusargs: Sequence[str] = (),
     waves: Path | None = None,
-    fast: bool = False,
     timeout: float = 600,
 ) -> None:
     """Run the cocotb tests of the module `bench` to their end. The options are `BenchRun`'s.
@@ -145,6 +143,5 @@ def run_bench(
         environment=environment,
         plusargs=plusargs,
         waves=waves,
-        fast=fast,
     ) as run:
         run.wait(timeout)

@@ -29,15 +29,16 @@ class Simulation(Backend):
     """`core` on data of `width` bits, under cocotb. It keeps its state until it is closed.
 
     `stalls` seeds random idles, back-pressure and junk in whatever the core must ignore. `waves`
-    is a .vcd file, complete after `close`. `fast=False` suits short runs: Verilator builds in less
-    time and simulates more slowly. A core that breaks the rules of its ports raises `PortFault`.
+    is a .vcd file, complete after `close`. A core that breaks the rules of its ports raises
+    `PortFault`.
     """
 
     cycles: int
     """Clocks of the last `execute`, from its first request to its last result, both included."""
 
     in_flight: NDArray[np.uint16]
-    """For each request of the last `execute`, how many the core held when its result appeared."""
+    """For each request of the last `execute`, how many the core held when its result appeared.
+    For a `Reset`, how many it dropped."""
 
     progress: Callable[[int], object] | None
     """Called during an `execute`, with the count of its requests answered so far."""
@@ -53,7 +54,6 @@ class Simulation(Backend):
         stalls: int | None = None,
         waves: Path | None = None,
         plusargs: Sequence[str] = (),
-        fast: bool = True,
         progress: Callable[[int], object] | None = None,
     ) -> None:
         parameters.check_serves(width, rule)
@@ -73,7 +73,6 @@ class Simulation(Backend):
             stalls=stalls,
             waves=waves,
             plusargs=plusargs,
-            fast=fast,
         )
         # Sent ahead of the first operations, where a scoreboard sees any fault that it shows up.
         self._rule, self._configured = rule, False
@@ -91,10 +90,10 @@ class Simulation(Backend):
                 answers += self._stream(list(run), in_flight)
                 continue
             for reset in cast(list[Reset], run):
-                self._driver.reset(self._codec.encode(reset.doomed), reset.after)
+                dropped = self._driver.reset(self._codec.encode(reset.doomed), reset.after)
                 self._configured = False
                 answers.append(Receipt(Status.DONE, 0))
-                in_flight.append(np.ones(1, np.uint16))
+                in_flight.append(np.array([dropped], np.uint16))
         self.in_flight = np.concatenate(in_flight)
         return answers
 

@@ -18,12 +18,13 @@ O%.h.gch:
 	printf '#include "%s.h"\n' verilated verilated_dpi verilated_timing verilated_vpi > O$*.h
 	$(COMPILE) -O$* -x c++-header O$*.h -o $@
 
+# Only the code that runs every clock is worth optimising.
 hot.cpp:
 	printf '#include "%s.cpp"\n' $(VM_FAST) > $@
 cold.cpp:
 	printf '#include "%s.cpp"\n' $(VM_SLOW) cocotb/share/lib/verilator/verilator > $@
 hot.o: hot.cpp
-	$(COMPILE) -O$(LEVEL) -include shared/O$(LEVEL).h -c $< -o $@
+	$(COMPILE) -O1 -include shared/O1.h -c $< -o $@
 cold.o: cold.cpp
 	$(COMPILE) -O0 -include shared/O0.h -c $< -o $@
 
