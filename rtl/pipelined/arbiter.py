@@ -1,4 +1,4 @@
-"""The final round: which category wins a pattern, and whether that is certain."""
+"""The final round: which category wins a pattern, and whether that can be known."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from amaranth.lib.wiring import In, Out
 from art1.rtl.pipelined.geometry import Geometry
 from art1.rtl.pipelined.recent import RecentLanes, recent_clocks
 from art1.rtl.pipelined.stages import delayed, look_up, register
-from art1.rtl.pipelined.tournament import final, final_rounds
+from art1.rtl.pipelined.tournament import FINAL_CLOCKS, final
 from art1.rtl.ports import Divisor
 
 __all__ = ["Arbiter"]
@@ -22,16 +22,17 @@ _FINDING_CLOCKS = 2  # the table of sizes, its register
 class Arbiter(wiring.Component):
     """Sets the array's finding against the uncommitted category and the recently changed ones.
 
-    `details` and `pattern` come first, `finding` `finding_due` clocks later, and `winner` and
-    `certain` after `latency`. No update may come in between.
+    `details`, `pattern` and `missed` come first, `finding` `finding_due` clocks later, and `winner`
+    after `latency`. No update may come in between.
 
-    If the array's best has changed since its scan, only its recent lane speaks for it. The array's
-    other categories are then unknown, but none beats that old score or exceeds the runner-up's. A
-    winner that clears either mark is `certain`.
+    If the array's best has changed since its scan, only its recent lane speaks for it. Which of the
+    array's other categories is best is then unknown, but none exceeds the runner-up's score. So that
+    score competes too, as a contender marked `unknown`.
     """
 
     details: data.View
     pattern: Signal
+    missed: Signal  # how many updates have come since the scan began
     finding: data.View
     committed: Signal
     has_room: Signal
@@ -41,20 +42,19 @@ class Arbiter(wiring.Component):
     word: Signal
     clear: Signal
     winner: data.View
-    certain: Signal
 
     def __init__(self, geometry: Geometry, prototypes: Sequence[int]) -> None:
         self._geometry, self._prototypes = geometry, prototypes
         self._until_final = (
             recent_clocks(geometry) if geometry.recent_lanes else _UNCOMMITTED_CLOCKS
         )
-        self._rounds = final_rounds(2 + geometry.recent_lanes)
         self.finding_due = self._until_final - _FINDING_CLOCKS
-        self.latency = self._until_final + self._rounds
+        self.latency = self._until_final + FINAL_CLOCKS
         super().__init__(
             {
                 "details": In(geometry.details),
                 "pattern": In(geometry.word),
+                "missed": In(geometry.slot_shape),
                 "finding": In(geometry.finding),
                 "committed": In(geometry.parameters.category_shape),
                 "has_room": In(1),
@@ -64,7 +64,6 @@ class Arbiter(wiring.Component):
                 "word": In(geometry.word),
                 "clear": In(1),
                 "winner": Out(geometry.contender),
-                "certain": Out(1),
             }
         )
 
@@ -82,7 +81,6 @@ class Arbiter(wiring.Component):
         contenders = [scanned, self._uncommitted(m)]
         if not geometry.recent_lanes:
             m.d.comb += self.winner.eq(final(m, contenders, lambda each: each.score))
-            m.d.comb += self.certain.eq(1)
             return m
 
         m.submodules.recent = recent = RecentLanes(geometry)
@@ -92,21 +90,29 @@ class Arbiter(wiring.Component):
             recent.clear.eq(self.clear),
             recent.pattern.eq(self.pattern),
             recent.least_overlap.eq(self.details.least_overlap),
-            recent.probe.eq(finding.category),
+            recent.probe.eq(self.finding.category),
         ]
-        with m.If(recent.holds_probe):
+        changed = delayed(m, recent.holds_probe, 1, "changed")
+        with m.If(changed):
             m.d.sync += scanned.score[-1].eq(0)
         contenders += [recent.contenders[number] for number in range(geometry.recent_lanes)]
-        winner, finding = final(m, contenders, _rank), delayed(m, finding, 1 + self._rounds, "old")
-        m.d.comb += [
-            self.winner.eq(winner),
-            self.certain.eq(
-                ~finding.runner_up[-1]
-                | (winner.score > finding.runner_up)
-                | (_rank(winner) >= _rank(finding))
-            ),
-        ]
+        unknown = self._unknown(m, finding.runner_up, changed)
+        m.d.comb += self.winner.eq(final(m, [unknown, *contenders], _rank))
         return m
+
+    def _unknown(self, m: Module, runner_up: Value, changed: Value) -> data.View:
+        """As category 0 and first in the final, it wins every tie."""
+        missed = delayed(m, self.missed, self._until_final - 2, "missed")
+        overrun = delayed(m, missed > self._geometry.recent_lanes, 1, "overrun")
+        competes = runner_up[-1] & changed & delayed(m, missed.any(), 1, "missed_any")
+        # After more updates than the recent lanes hold, any category may have any score.
+        score = Cat(runner_up[:-1], competes) | overrun.replicate(len(runner_up))
+        contender = Signal(self._geometry.contender, name="unknown")
+        m.d.comb += [
+            contender.score.eq(delayed(m, score, 1, "unknown_score")),
+            contender.unknown.eq(contender.score[-1]),
+        ]
+        return contender
 
     def _size_of(self, m: Module, category: Value) -> Value:
         parameters = self._geometry.parameters

@@ -82,12 +82,12 @@ class PipelinedCore(Core):
             window.vigilance.eq(registers.settings.vigilance),
             window.load.eq(presents | commands.load),
             window.enqueue.eq(commands.idle),
-            window.freeze.eq(self._updater.waiting),
+            window.freeze.eq(self._updater.busy),
             registers.request.eq(request),
             registers.apply.eq(commands.apply),
             commands.valid.eq(valid),
             commands.request.eq(request),
-            commands.drained.eq(window.empty & ~self._updater.waiting),
+            commands.drained.eq(window.empty & ~self._updater.busy),
             commands.allowed.eq(registers.allowed),
             commands.loaded.eq(window.loaded),
             commands.measured.eq(window.measured),
@@ -98,10 +98,12 @@ class PipelinedCore(Core):
     def _scan(self, m: Module) -> None:
         window, scanner, array, updater = self._window, self._scanner, self._array, self._updater
         step = Signal(self.geometry.step)
+        # Delayed, this covers the updater's steps and the one that is lost after its write.
+        pauses = updater.start | updater.busy | self._resolver.crowded
         m.d.comb += [
             scanner.scannable.eq(window.scannable),
             scanner.committed.eq(self._registers.committed),
-            scanner.pause.eq(updater.busy | delayed_pulse(m, updater.busy, 1, "was_busy")),
+            scanner.pause.eq(delayed_pulse(m, pauses, 1, "pauses")),
             scanner.restart.eq(self._resolver.rescan),
             scanner.head.eq(self._resolver.head),
             step.eq(Mux(updater.busy, updater.step, scanner.step)),
@@ -123,18 +125,18 @@ class PipelinedCore(Core):
             resolver.found.eq(array.found),
             resolver.found_slot.eq(array.found_slot),
             resolver.found_finding.eq(array.finding),
-            resolver.pause.eq(self._updater.waiting),
+            resolver.pause.eq(self._updater.busy),
             window.slot_to_resolve.eq(resolver.slot),
             resolver.details.eq(window.details),
             arbiter.details.eq(window.details),
             arbiter.pattern.eq(window.pattern),
+            arbiter.missed.eq(resolver.missed),
             arbiter.finding.eq(resolver.finding),
             arbiter.committed.eq(registers.committed),
             arbiter.has_room.eq(registers.has_room),
             arbiter.divisor.eq(registers.settings.divisor),
             arbiter.uncommitted_weight.eq(self._updater.uncommitted_weight),
             resolver.winner.eq(arbiter.winner),
-            resolver.certain.eq(arbiter.certain),
         ]
 
     def _learn(self, m: Module) -> None:
@@ -171,5 +173,5 @@ class PipelinedCore(Core):
             self.results.payload.prototype.eq(self._updater.prototype),
             self._window.release.eq(delivered & commands.idle),
             commands.delivered.eq(delivered),
-            self._updater.forget.eq(delivered),
+            self._updater.forget.eq(commands.idle),
         ]

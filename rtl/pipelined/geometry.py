@@ -11,7 +11,7 @@ from art1.rtl.popcount import popcount_latency
 __all__ = ["GROUP_LANES", "POPCOUNT_STAGING", "Geometry"]
 
 GROUP_LANES = 8  # as many lanes as one register can feed across an FPGA in a clock
-POPCOUNT_STAGING = (4, 2)  # levels of logic a clock, and those of the first that the AND takes
+POPCOUNT_STAGING = (4, 3)  # levels of logic a clock; those of the first that wires and ANDs take
 _RECENT_LANES = 8
 
 
@@ -77,6 +77,7 @@ class Geometry:
                 "overlap": size,
                 "size": size,
                 "uncommitted": 1,
+                "unknown": 1,  # no category, but a score that one may have
             }
         )
         """A category in the final round."""
@@ -93,7 +94,13 @@ class Geometry:
         """An order to the updater."""
 
         self.update = data.StructLayout(
-            {"valid": 1, "category": category, "size": size, "weight": self.tables.bits}
+            {
+                "coming": 1,  # `valid`, one clock early
+                "valid": 1,
+                "category": category,
+                "size": size,
+                "weight": self.tables.bits,
+            }
         )
         """A prototype being written, for those who keep a copy of part of it."""
 

@@ -132,8 +132,9 @@ class Group(wiring.Component):
             write.addr.eq(write_address),
             write.data.eq(self.word),
             read.addr.eq(self.matching.address),
-            read.en.eq(~write.en),  # block RAM would need extra logic to do both at once
         ]
+        if not geometry.recent_lanes:  # with them the lanes are many, and shallow enough for LUTs
+            m.d.comb += read.en.eq(~write.en)  # block RAM needs extra logic to do both at once
         return read.data
 
     def _weights(self, m: Module, scored: data.View) -> data.View:

@@ -1,12 +1,12 @@
 """The categories that changed last, scored again just before each decision."""
 
-from amaranth.hdl import Cat, Module, Signal
+from amaranth.hdl import Cat, Module, Mux, Signal
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from art1.rtl.pipelined.geometry import Geometry
 from art1.rtl.pipelined.lane import Lane
-from art1.rtl.pipelined.stages import delayed, register
+from art1.rtl.pipelined.stages import delayed, delayed_pulse, register
 
 __all__ = ["RecentLanes", "recent_clocks"]
 
@@ -60,6 +60,8 @@ class RecentLanes(wiring.Component):
         least_overlap = delayed(m, self.least_overlap, 1 + geometry.tally_clocks, "least_overlap")
 
         turn, live = Signal(geometry.recent_lanes, init=1), Signal(geometry.recent_lanes)
+        loads = Signal.like(live)  # a register each, as one enables a whole prototype
+        m.d.sync += loads.eq(Mux(update.coming, turn, 0))
         with m.If(update.valid):
             m.d.sync += turn.eq(turn.rotate_left(1))
 
@@ -67,10 +69,11 @@ class RecentLanes(wiring.Component):
         for number in range(geometry.recent_lanes):
             held = register(geometry.update, f"held{number}")
             prototype = Signal(geometry.word, name=f"prototype{number}", reset_less=True)
-            with m.If(update.valid & turn[number]):
-                m.d.sync += held.eq(update), prototype.eq(self.word), live[number].eq(1)
-            with m.Elif(self.clear | update.valid & (update.category == held.category)):
-                m.d.sync += live[number].eq(0)
+            repeated = update.valid & ~loads[number] & (update.category == held.category)
+            superseded = delayed_pulse(m, repeated, 1, f"superseded{number}")
+            with m.If(loads[number]):
+                m.d.sync += held.eq(update), prototype.eq(self.word)
+            m.d.sync += live[number].eq(loads[number] | live[number] & ~superseded & ~self.clear)
             holds_probe.append(live[number] & (held.category == self.probe))
 
             m.submodules[f"lane{number}"] = lane = Lane(geometry, _scoring_clocks(geometry))

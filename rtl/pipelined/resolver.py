@@ -1,6 +1,6 @@
 """Decisions, strictly in order, and what each does to the patterns behind it."""
 
-from amaranth.hdl import Const, Module, Mux, Signal, Value
+from amaranth.hdl import Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
@@ -23,9 +23,8 @@ class Resolver(wiring.Component):
     """Sends each scanned pattern through the arbiter, and turns its winner into a result.
 
     A change makes the patterns behind it stale. With recent lanes they only pass the arbiter
-    again, and the array scans them anew (`rescan`) only if the winner is not certain or more
-    changes came than those lanes hold. Without, every change is a `rescan`. Each rescan is of an
-    unchanging network, so it is always followed by a decision.
+    again, and the array scans them anew (`rescan`) only if the winner is `unknown`. Without, every
+    change is a `rescan`. That scan is of an unchanging network, so a decision always follows it.
     """
 
     scan: data.View  # the scanner's step
@@ -36,14 +35,15 @@ class Resolver(wiring.Component):
     pause: Signal
     slot: Signal  # asks the window for its `details`, one clock later
     details: data.View
+    missed: Signal  # beside `details`: the changes since that pattern's scan began
     finding: data.View
     winner: data.View
-    certain: Signal
     decided: Signal  # pulse: `summary` is the next result
     summary: data.View
     changes: Signal  # pulse: carry out `change`, which holds until the next decision
     change: data.View
     rescan: Signal
+    crowded: Signal  # more patterns in flight would only go stale
     head: Signal  # the oldest undecided pattern
 
     def __init__(
@@ -64,14 +64,15 @@ class Resolver(wiring.Component):
                 "pause": In(1),
                 "slot": Out(geometry.slot_shape),
                 "details": In(geometry.details),
+                "missed": Out(geometry.slot_shape),
                 "finding": Out(geometry.finding),
                 "winner": In(geometry.contender),
-                "certain": In(1),
                 "decided": Out(1),
                 "summary": Out(summary_layout(geometry)),
                 "changes": Out(1),
                 "change": Out(geometry.change),
                 "rescan": Out(1),
+                "crowded": Out(1),
                 "head": Out(geometry.pointer_shape),
             }
         )
@@ -117,7 +118,7 @@ class Resolver(wiring.Component):
         wins = self.winner.score[-1] & ~empty
         learns = details.refine & (self.winner.overlap != self.winner.size)
         decides = Signal()
-        m.d.comb += decides.eq(arrives & (empty | self.certain & ~self._outdated(m)))
+        m.d.comb += decides.eq(arrives & (empty | ~self.winner.unknown))
         changes, doubts = decides & wins & (self.winner.uncommitted | learns), arrives & ~decides
         m.d.sync += [
             self.decided.eq(decides),
@@ -129,13 +130,13 @@ class Resolver(wiring.Component):
             m.d.sync += self.head.eq(self.head + 1)
         with m.If(arrives):
             self._report(m, details, empty=empty, wins=wins, learns=learns)
+        if geometry.recent_lanes:
+            self._count_missed(m)
+            self._limit_crowding(m)
         return m
 
-    def _outdated(self, m: Module) -> Value:
-        """Beside `winner`: more changes have come since its scan began than the recent lanes hold."""
+    def _count_missed(self, m: Module) -> None:
         geometry, scan = self._geometry, self.scan
-        if not geometry.recent_lanes:
-            return Const(0)
         changes = Signal(geometry.slot_shape)  # may wrap: only the patterns in flight count
         with m.If(self.changes):
             m.d.sync += changes.eq(changes + 1)
@@ -148,9 +149,19 @@ class Resolver(wiring.Component):
             write.addr.eq(scan.slot),
             write.data.eq(changes),
             read.addr.eq(self.slot),
+            self.missed.eq(changes - read.data),
         ]
-        missed = delayed(m, (changes - read.data)[: len(changes)], 1, "missed")
-        return delayed(m, missed > geometry.recent_lanes, self._arbiter_clocks - 1, "outdated")
+
+    def _limit_crowding(self, m: Module) -> None:
+        """While changes are frequent, scan no further ahead than the recent lanes can make good."""
+        lanes = self._geometry.recent_lanes
+        calm = Signal(range(lanes + 1), init=lanes)  # decisions since the last change
+        with m.If(self.changes):
+            m.d.sync += calm.eq(0)
+        with m.Elif(self.decided & (calm != lanes)):
+            m.d.sync += calm.eq(calm + 1)
+        ahead = (self.scan.slot - self.head)[: len(self.scan.slot)]
+        m.d.sync += self.crowded.eq((calm != lanes) & (ahead > lanes) & ~self.rescan)
 
     def _report(
         self, m: Module, details: data.View, *, empty: Value, wins: Value, learns: Value

@@ -1,4 +1,4 @@
-"""Winner-take-all. Each function adds one clock a round, and the earlier of equals wins."""
+"""Winner-take-all. The earlier of equals wins."""
 
 from collections.abc import Callable, Sequence
 from functools import reduce
@@ -10,9 +10,9 @@ from amaranth.lib import data
 
 from art1.rtl.pipelined.stages import delayed
 
-__all__ = ["duel", "final", "final_rounds", "knockout"]
+__all__ = ["FINAL_CLOCKS", "duel", "final", "knockout"]
 
-_FINAL_HEAT = 4  # contenders compared all against all in one clock
+FINAL_CLOCKS = 2
 
 
 def duel(m: Module, outcome: data.View, earlier: data.View, later: data.View) -> None:
@@ -31,7 +31,7 @@ def _crown(m: Module, outcome: data.View, winner: data.View, loser: data.View) -
 
 
 def knockout(m: Module, entrants: Sequence[data.View], rounds: int) -> data.View:
-    """The winner of up to 2**`rounds` entrants, two at a time: small, for the many lanes."""
+    """The winner of up to 2**`rounds` entrants, a clock a round: small, for the many lanes."""
     for number in range(rounds):
         outcomes = []
         for first in range(0, len(entrants), 2):
@@ -46,31 +46,18 @@ def knockout(m: Module, entrants: Sequence[data.View], rounds: int) -> data.View
     return winner
 
 
-def final_rounds(contenders: int) -> int:
-    return 0 if contenders == 1 else 1 + final_rounds(-(-contenders // _FINAL_HEAT))
-
-
 def final(
     m: Module, contenders: Sequence[data.View], rank: Callable[[data.View], Value]
 ) -> data.View:
-    """The contender of highest `rank`, several at a time: quick, for the loop that learning waits on."""
-    for number in range(final_rounds(len(contenders))):
-        heats = -(-len(contenders) // _FINAL_HEAT)
-        contenders = [
-            delayed(m, _heat(contenders[heat::heats], rank), 1, f"final{number}_heat{heat}")
-            for heat in range(heats)
-        ]
-    return contenders[0]
-
-
-def _heat(contenders: Sequence[data.View], rank: Callable[[data.View], Value]) -> data.View:
+    """The contender of highest `rank`, all against all: quick, for the loop that learning waits on."""
     bouts: list[list[Value]] = [[] for _ in contenders]
     for earlier, later in combinations(range(len(contenders)), 2):
         upset = rank(contenders[later]) > rank(contenders[earlier])
+        upset = delayed(m, upset, 1, f"upset{earlier}_by{later}")
         bouts[earlier].append(~upset)
         bouts[later].append(upset)
-    masked = (
-        Mux(Cat(won).all(), contender.as_value(), 0)
-        for won, contender in zip(bouts, contenders, strict=True)
-    )
-    return data.View(contenders[0].shape(), reduce(or_, masked))
+    masked = [
+        Mux(Cat(won).all(), delayed(m, contender.as_value(), 1, f"finalist{number}"), 0)
+        for number, (won, contender) in enumerate(zip(bouts, contenders, strict=True))
+    ]
+    return delayed(m, data.View(contenders[0].shape(), reduce(or_, masked)), 1, "winner")

@@ -14,12 +14,11 @@ from art1.rtl.ports import Divisor, settings_layout
 
 __all__ = ["Updater"]
 
-_LOCATING_CLOCKS = 2  # from a category to its row, and then to its lane
-_FETCHING_CLOCKS = 1  # beside one a group
+_DIVIDING_CLOCKS = 2  # from a category to its row, and then to its lane
 
 
 class Updater(wiring.Component):
-    """Carries out a `change`, which must hold from `start` until `busy` falls.
+    """Carries out a `change`, which must hold from `start` until `busy` has risen and fallen.
 
     While `busy`, its `step` goes to the window and the array in place of the scanner's. Every
     word from the window passes through the C layer on its way to the array: untouched while no
@@ -29,30 +28,29 @@ class Updater(wiring.Component):
     start: Signal
     change: data.View
     busy: Signal
-    waiting: Signal  # `busy`, but never in the clock of `start`
     step: data.View
     pattern_word: Signal  # from the window, one clock after any step
     fetched: Signal
     word: Signal  # to the array, two clocks after any step
     update: data.View  # beside `word`; its weight holds until the next
-    prototype: Signal  # what a read fetched, until `forget`
+    prototype: Signal  # what a read fetched; zero after `forget`
     forget: Signal
     settings: data.View
     uncommitted_weight: Signal  # from the same table, whenever it is free
 
     def __init__(self, geometry: Geometry, prototypes: Sequence[int]) -> None:
         self._geometry, self._prototypes = geometry, prototypes
-        if not geometry.recent_lanes:
-            self._wait = _LOCATING_CLOCKS + _FETCHING_CLOCKS + geometry.groups
-        else:  # the mirror answers at once, and a power of two needs no dividing
-            self._wait = 0 if geometry.lanes.bit_count() == 1 else _LOCATING_CLOCKS
+        self._dividing = 0 if geometry.lanes.bit_count() == 1 else _DIVIDING_CLOCKS
+        fetching = (
+            0 if geometry.recent_lanes else 2 + geometry.groups
+        )  # the mirror has a head start
+        self._wait = 1 + self._dividing + fetching
         self.latency = geometry.folds * self._wait + 2
         super().__init__(
             {
                 "start": In(1),
                 "change": In(geometry.change),
                 "busy": Out(1),
-                "waiting": Out(1),
                 "step": Out(geometry.step),
                 "pattern_word": In(geometry.word),
                 "fetched": In(geometry.word),
@@ -67,8 +65,8 @@ class Updater(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        geometry, change = self._geometry, self.change
-        acts = self._sequence(m)
+        geometry, change = self._geometry, delayed(m, self.change, 1, "change")
+        acts = self._sequence(m, change)
         fetched = self._mirror(m) if geometry.recent_lanes else self.fetched
 
         m.submodules.c_layer = c_layer = CLayer(geometry.word)
@@ -88,26 +86,20 @@ class Updater(wiring.Component):
             m.d.sync += words.eq(Cat(words[geometry.word :], fetched))
         m.d.comb += self.prototype.eq(words)
 
-        self._announce(m)
+        self._announce(m, change)
         return m
 
-    def _sequence(self, m: Module) -> Value:
+    def _sequence(self, m: Module, change: data.View) -> Value:
         """Hold each fold's step until its old word is fetched. Gives the clock that acts on it."""
-        geometry, change, step = self._geometry, self.change, self.step
+        geometry, step = self._geometry, self.step
         acts, fold = Signal(), Signal(range(geometry.folds))
         last_fold = fold == geometry.folds - 1
-        if self._wait:
-            m.d.comb += acts.eq(
-                delayed_pulse(m, self.start | acts & ~last_fold, self._wait, "wait")
-            )
-            m.d.sync += self.waiting.eq(self.start | self.waiting & ~(acts & last_fold))
-            with m.If(acts):
-                m.d.sync += fold.eq(Mux(last_fold, 0, fold + 1))
-            m.d.comb += self.busy.eq(self.waiting)
-        else:
-            m.d.comb += acts.eq(self.start), self.busy.eq(self.start)
+        m.d.comb += acts.eq(delayed_pulse(m, self.start | acts & ~last_fold, self._wait, "wait"))
+        m.d.sync += self.busy.eq(self.start | self.busy & ~(acts & last_fold))
+        with m.If(acts):
+            m.d.sync += fold.eq(Mux(last_fold, 0, fold + 1))
 
-        clocks = min(self._wait, 1)
+        clocks = self._dividing // 2
         row = delayed(m, geometry.row_of(change.category)[: len(step.row)], clocks, "row")
         lane = (change.category - row * geometry.lanes)[: len(step.lane)]
         m.d.comb += [
@@ -133,9 +125,9 @@ class Updater(wiring.Component):
             read.addr.eq(self.change.category),
             read.en.eq(~write.en),
         ]
-        return read.data
+        return delayed(m, read.data, 1, "mirrored")
 
-    def _announce(self, m: Module) -> None:
+    def _announce(self, m: Module, change: data.View) -> None:
         """Drive `update` and `uncommitted_weight`."""
         tables, settings, writes = self._geometry.tables, self.settings, self.step.write
         weights = list(dict.fromkeys([tables.weight, tables.lippmann_weight]))  # alike when L = 2
@@ -143,13 +135,10 @@ class Updater(wiring.Component):
             m,
             "weights",
             weights,
-            Mux(writes, self.change.size, settings.width),
+            Mux(writes, change.size, settings.width),
             table=~writes & (settings.divisor == Divisor.LIPPMANN),
         )
-        writing, change = (
-            delayed_pulse(m, writes, 1, "writing"),
-            delayed(m, self.change, 1, "change"),
-        )
+        writing = delayed_pulse(m, writes, 1, "writing")
         update = register(self._geometry.update, "update")
         with m.If(writing):
             m.d.sync += [
@@ -161,5 +150,6 @@ class Updater(wiring.Component):
             m.d.sync += self.uncommitted_weight.eq(weight)
         m.d.comb += [
             self.update.eq(update),
+            self.update.coming.eq(writing),
             self.update.valid.eq(delayed_pulse(m, writing, 1, "written")),
         ]

@@ -102,7 +102,12 @@ class Window(wiring.Component):
         ]
 
         m.submodules.patterns = patterns = Memory(
-            shape=geometry.word, depth=geometry.slots << len(fold), init=[]
+            shape=geometry.word,
+            depth=geometry.slots << len(fold),
+            init=[],
+            # Only the free slot at `tail` is written, so a read that meets a write is never used.
+            # A deep ring in LUTs would put hundreds of loads on each address bit.
+            attrs={"no_rw_check": 1} | ({"ram_style": "block"} if geometry.recent_lanes else {}),
         )
         write, read = patterns.write_port(), patterns.read_port()
         m.d.comb += [
