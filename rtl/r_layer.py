@@ -1,9 +1,10 @@
+# amaranth: UnusedElaboratable=no
 """The recognition layer (layer 2): the prototypes, and winner-take-all among them."""
 
 from collections.abc import Sequence
 from typing import cast
 
-from amaranth.hdl import Cat, Const, MemoryData, Module, Mux, Signal, Value
+from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, memory, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
@@ -89,10 +90,14 @@ class RLayer(wiring.Component):
             self._entry.const({"prototype": w, "size": w.bit_count()})
             for w in (preload.as_integers() if preload else [])
         ]
-        self._contents = [
-            MemoryData(shape=self._entry, depth=2 ** len(self._row), init=entries[k :: self.lanes])
+        self.memories = [
+            memory.Memory(
+                shape=self._entry, depth=2 ** len(self._row), init=entries[k :: self.lanes]
+            )
             for k in range(self.lanes)
         ]
+        """One for each lane. Category `row * lanes + lane` is at address `row`."""
+        self._ports = [(each.read_port(), each.write_port()) for each in self.memories]
 
         self.L = simplest_choice(parameters.L, n)
         self._contender = data.StructLayout(
@@ -110,7 +115,7 @@ class RLayer(wiring.Component):
     def entry(self, category: int) -> data.View:
         """A category's prototype and size in the memory, for Amaranth's simulator to read."""
         row, lane = divmod(category, self.lanes)
-        return cast(data.View, self._contents[lane][row])
+        return cast(data.View, self.memories[lane].data[row])
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -123,13 +128,13 @@ class RLayer(wiring.Component):
         next_row = Mux(competing & ~last_row, self._row + 1, 0)
         m.d.sync += self._row.eq(next_row)
 
-        entries, c_size = self._hold_prototypes(m, next_row, scanning=self.G2 & ~active)
-        self._score_committed(m, entries, competing)
+        c_size = self._hold_prototypes(m, next_row, scanning=self.G2 & ~active)
+        self._score_committed(m, competing)
         self._score_uncommitted(m, c_size, competing & last_row)
 
         leader = Signal(self._contender)  # the best of the rows before this one
         best = self._best_of(m, [leader, *self.contenders])
-        m.d.sync += leader.eq(Mux(last_row, 0, best)), self.exhausted.eq(0)
+        m.d.sync += leader.eq(Mux(competing & ~last_row, best, 0)), self.exhausted.eq(0)
 
         blank = Signal()  # the winner is uncommitted: its prototype is all ones
         with m.If(~self.G2):
@@ -150,10 +155,8 @@ class RLayer(wiring.Component):
             m.d.comb += self.t.eq(Mux(blank, 2 ** len(self.t) - 1, self.stored.prototype))
         return m
 
-    def _hold_prototypes(
-        self, m: Module, next_row: Value, scanning: Value
-    ) -> tuple[list[data.View], Value]:
-        """Give each lane a memory. Returns their outputs, and |c| while G2 = 1."""
+    def _hold_prototypes(self, m: Module, next_row: Value, scanning: Value) -> Value:
+        """Address the memories. Returns the size of what they would store: |c| while G2 = 1."""
         category = Signal.like(self.winner)
         m.d.comb += category.eq(Mux(self.G2, self.winner, self.address))
         chosen_lane, chosen_row = category[: self._lane_bits], category[self._lane_bits :]
@@ -165,10 +168,8 @@ class RLayer(wiring.Component):
             incoming.eq(Cat(size.bits, size.count)),
         ]
 
-        entries = []
-        for lane, contents in enumerate(self._contents):
-            m.submodules[f"prototypes{lane}"] = prototypes = memory.Memory(contents)
-            read, write = prototypes.read_port(), prototypes.write_port()
+        for lane, (read, write) in enumerate(self._ports):
+            m.submodules[f"prototypes{lane}"] = self.memories[lane]
             m.d.comb += [
                 read.addr.eq(Mux(scanning, next_row, chosen_row)),
                 write.addr.eq(chosen_row),
@@ -176,21 +177,20 @@ class RLayer(wiring.Component):
             ]
             with m.If(chosen_lane == lane):
                 m.d.comb += write.en.eq(self.store), self.stored.eq(read.data)
-            entries.append(read.data)
-        return entries, size.count
+        return size.count
 
-    def _score_committed(self, m: Module, entries: Sequence[data.View], competing: Value) -> None:
+    def _score_committed(self, m: Module, competing: Value) -> None:
         inhibited = Signal(self.lanes)
         m.d.comb += inhibited.eq(self.inhibit.word_select(self._row, self.lanes))
-        for lane, entry in enumerate(entries):
+        for lane, (read, _) in enumerate(self._ports):
             contender, category = self.contenders[lane], self._row << self._lane_bits | lane
             m.submodules[f"overlap{lane}"] = overlap = Popcount(len(self.c))
             m.d.comb += [
-                overlap.bits.eq(self.c & entry.prototype),
+                overlap.bits.eq(self.c & read.data.prototype),
                 contender.competes.eq(competing & (category < self.committed) & ~inhibited[lane]),
                 contender.category.eq(category),
                 contender.overlap.eq(overlap.count),
-                contender.divisor.eq(self._normaliser(entry.size)),
+                contender.divisor.eq(self._normaliser(read.data.size)),
             ]
 
     def _score_uncommitted(self, m: Module, c_size: Value, its_turn: Value) -> None:

@@ -50,6 +50,7 @@ class TextbookCore(Core):
         self.c_layer = CLayer(n)
         self.gain_control = GainControl(n, capacity)
         self.reset_comparator = ResetComparator(n)
+        self.registers = Registers(parameters, self.preload)
 
         self.phase = Signal(Phase)
         self.x = Signal(n)  # the pattern, and zero between patterns
@@ -63,15 +64,15 @@ class TextbookCore(Core):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.registers = registers = Registers(self.parameters, self.preload)
+        m.submodules.registers = self.registers
         m.submodules.input_size = input_size = Popcount(self.parameters.inputs)
         m.d.comb += input_size.bits.eq(self.x)
-        self._wire_blocks(m, registers, input_size.count)
-        self._sequence(m, registers, input_size.count)
+        self._wire_blocks(m, input_size.count)
+        self._sequence(m, input_size.count)
         return m
 
-    def _wire_blocks(self, m: Module, registers: Registers, input_size: Value) -> None:
-        n, settings = self.parameters.inputs, registers.settings
+    def _wire_blocks(self, m: Module, input_size: Value) -> None:
+        n, registers, settings = self.parameters.inputs, self.registers, self.registers.settings
         m.submodules.gain_control = gain = self.gain_control
         m.submodules.c_layer = c_layer = self.c_layer
         m.submodules.r_layer = r_layer = self.r_layer
@@ -101,8 +102,8 @@ class TextbookCore(Core):
             Mux(gain.G2, least_overlap(settings.vigilance, input_size, n), 0)
         )
 
-    def _sequence(self, m: Module, registers: Registers, input_size: Value) -> None:
-        r_layer, comparator = self.r_layer, self.reset_comparator
+    def _sequence(self, m: Module, input_size: Value) -> None:
+        r_layer, comparator, registers = self.r_layer, self.reset_comparator, self.registers
         request = Signal(request_layout(self.parameters))
         result = Signal(result_layout(self.parameters))
         clock = Signal(range(_COMPARE_CLOCKS))  # within the phase, where that is timed
