@@ -18,6 +18,8 @@ __all__ = ["NAME", "Build", "build"]
 NAME = "art1"  # of the top module, and of every file of a build
 
 _BITSTREAM_SUFFIXES = {"ice40": ".bin", "ecp5": ".bit"}
+_ROUTED_OUTPUT = {"ice40": "--asc", "ecp5": "--textcfg"}  # the last option of nextpnr's command
+_MOST_ICE40_LOGIC = 0.97  # of its cells; they share clock enables and resets in eights
 _LOADABLE_SUFFIXES = ".bin", ".bit", ".svf", ".asc", ".config"
 _UTILISATION = re.compile(r"^Info:\s+(\w+):\s+(\d+)/\s*(\d+)\s+\d+%$", re.MULTILINE)
 _OUT_OF_ROOM = re.compile(r"ERROR: .*(Unable to (place|find)|[Ff]ailed to (place|expand|route))")
@@ -92,26 +94,26 @@ def build(
     for name, text in plan.files.items():
         if not name.startswith("build_"):  # those scripts call tools that need installing
             (directory / name).write_text(text)
-    log.unlink(missing_ok=True)
     synthesise, route, pack = json.loads(plan.files[f"build_{NAME}.json"])["commands"]
 
     def run(command: list[str]) -> None:
         on_step(command[0])
         run_tool(*command, directory=directory)
 
-    bitstream = None
+    bitstream = fmax_mhz = None
     try:
         run(synthesise)
-        try:
-            run(route)
-            fmax_mhz = _fmax_mhz(report)
-        except ToolError:
-            if not (log.exists() and _OUT_OF_ROOM.search(log.read_text())):
-                raise
-            fmax_mhz = None
+        # Packing counts the cells in seconds. The placer takes minutes to give up.
+        run([*route[: route.index(_ROUTED_OUTPUT[part.family])], "--pack-only"])
         cells, available = _utilisation(log, part)
-        fits = all(used <= available[name] for name, used in cells.items())
-        if fits and fmax_mhz is not None and fmax_mhz >= clock_mhz:
+        if _may_place(cells, available):
+            try:
+                run(route)
+                fmax_mhz = _fmax_mhz(report)
+            except ToolError:
+                if not _OUT_OF_ROOM.search(log.read_text()):
+                    raise
+        if fmax_mhz is not None and fmax_mhz >= clock_mhz:
             run(pack)
             bitstream = directory / f"{NAME}{_BITSTREAM_SUFFIXES[part.family]}"
     finally:
@@ -129,6 +131,13 @@ def _check_room(preset: Preset, part: Part) -> None:
         )
 
 
+def _may_place(cells: dict[str, int], available: dict[str, int]) -> bool:
+    return all(
+        used <= available[name] * (_MOST_ICE40_LOGIC if name == "ICESTORM_LC" else 1)
+        for name, used in cells.items()
+    )
+
+
 def _remove_loadable(directory: Path) -> None:
     """An older bitstream must not pass for the outcome of a build that failed."""
     for suffix in _LOADABLE_SUFFIXES:
@@ -141,7 +150,6 @@ def _fmax_mhz(report: Path) -> float:
 
 
 def _utilisation(log: Path, part: Part) -> tuple[dict[str, int], dict[str, int]]:
-    """From the log, as nextpnr writes no report for a design that does not fit."""
     rows = [row for row in _UTILISATION.findall(log.read_text()) if row[1] != "0"]
     return (
         {name: int(used) for name, used, _ in rows},

@@ -87,6 +87,10 @@ class Top(Elaboratable):
         m.submodules.tx = tx = io.Buffer("o", uart.tx)
         m.d.comb += system.rx.eq(rx.i), tx.o.eq(system.tx)
 
+        if ("esp32", 0) in platform.resources:  # a ULX3S may reboot unless this pin is held high
+            m.submodules.gpio0 = gpio0 = io.Buffer("o", platform.request("esp32", dir="-").gpio0)
+            m.d.comb += gpio0.o.eq(1)
+
         lights = system.lights.as_value()
         leds = _request_leds(platform, len(lights))
         for index, port in enumerate(leds):

@@ -60,7 +60,6 @@ class SimulatedBoard:
                         f"+reports=/dev/fd/{far_reports}",
                     ],
                     pass_fds=[far_commands, far_reports],
-                    fast=True,
                     all_signals=False,
                 )
             finally:

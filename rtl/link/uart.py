@@ -39,7 +39,10 @@ class _BitTimer(wiring.Component):
 
 
 class UartReceiver(wiring.Component):
-    """Offers each byte for one clock, in the middle of its stop bit. One without is dropped."""
+    """Offers each byte for one clock.
+
+    It does not wait to check the stop bit, and so is ready in time for a sender that runs fast.
+    """
 
     rx: Signal
     received: stream.Interface
@@ -61,18 +64,16 @@ class UartReceiver(wiring.Component):
         m.d.sync += earlier.eq(Cat(line, earlier)), self.received.valid.eq(0)
         sample = earlier[-1]
 
-        # The start bit is shifted in too, and says by reaching the far end that the byte is whole.
-        shifter = Signal(9, reset_less=True)
+        # The start bit is shifted in too, and says by reaching the far end that one bit is left.
+        shifter = Signal(8, reset_less=True)
         started = Signal()
-        m.d.comb += self.received.payload.eq(shifter[1:])
+        m.d.comb += self.received.payload.eq(shifter)
         with m.If(idle):
             m.d.sync += idle.eq(line | ~earlier[0]), started.eq(0), shifter.eq(-1)
         with m.Elif(timer.tick):
-            with m.If(~shifter[0]):
-                m.d.sync += idle.eq(1), self.received.valid.eq(sample)
-            with m.Else():
-                m.d.sync += shifter.eq(Cat(shifter[1:], sample)), started.eq(1)
-                m.d.sync += idle.eq(sample & ~started)  # a glitch, not a start bit
+            glitch = sample & ~started
+            m.d.sync += shifter.eq(Cat(shifter[1:], sample)), started.eq(1)
+            m.d.sync += idle.eq(~shifter[0] | glitch), self.received.valid.eq(~shifter[0])
         return m
 
 
