@@ -20,7 +20,7 @@ __all__ = ["Stimulus"]
 _World = Callable[[int], Bits]
 """Gives so many patterns."""
 
-_LONGEST_LULL = 64  # predictions between changes: more than any core has in flight
+_LONGEST_LULL = 36  # predictions between changes: more than any core has in flight
 
 
 class Stimulus:
@@ -56,14 +56,15 @@ class Stimulus:
         """A fresh start, a rule, and patterns from one world among other requests."""
         world = self._worlds[self._below(len(self._worlds))]()
         operations = [*self._fresh_start(world), Configure(self.rule())]
-        written = self._up_to(self._parameters.categories + 1) if self._chance(1 / 3) else 0
-        operations += [Write(*numbered) for numbered in enumerate(world(written))]
-        lulls = self._chance(1 / 4)
+        written = len(prototypes := self._first_prototypes(world))
+        operations += [Write(*numbered) for numbered in enumerate(prototypes)]
+        lulls = self._chance(2 / self._run)
         for _ in range(2 + self._below(8)):
+            if lulls:  # changes far apart, and patterns that depend on them at every distance
+                for pattern in world(4):
+                    lull = Present(world(self._below(_LONGEST_LULL)), commit=False, refine=False)
+                    operations += [Present(pattern[None]), lull]
             patterns = world(1 + self._below(2 * self._run))
-            if lulls:  # one change, and patterns that depend on it at every distance
-                lull = Present(world(self._below(_LONGEST_LULL)), commit=False, refine=False)
-                operations += [Present(world(1)), lull]
             if self._chance(3 / 4):
                 operations.append(Present(patterns))
             else:
@@ -89,6 +90,13 @@ class Stimulus:
             rule = Rule(L=self._parameters.L) if self._chance(1 / 2) else self.rule()
             return [Configure(rule), Reset(doomed, self._up_to(256)), Present(world(16))]
         return [Clear()] if self._chance(7 / 8) else []
+
+    def _first_prototypes(self, world: _World) -> Bits:
+        capacity = self._parameters.categories
+        if self._chance(min(1 / 8, 16 / capacity)):
+            # Zero prototypes never resonate, so all then happens in the last few categories.
+            return np.zeros((max(0, capacity - self._up_to(8)), self._width), np.bool_)
+        return world(self._up_to(capacity + 1) if self._chance(1 / 3) else 0)
 
     def _interruption(self, world: _World, written: int) -> Operation:
         capacity = self._parameters.categories
