@@ -22,27 +22,21 @@ def connect(
 ) -> tuple[SerialBackend, Model]:
     """The board, and the model that the caller may now write over its prototypes.
 
-    With `resume` that model has the board's own prototypes. Otherwise a board starts from `model`
-    like any other back end, and whatever else it held is first saved to a file.
+    A board starts from `model` like any other back end, or with `resume` from what it holds.
+    Whatever it holds is first saved to a file, unless that is `model` already.
     """
     width = model.encoding.width
     held = _held_prototypes(port, baud, model)
-    fits = not held[:, width:].any()
-    if resume:
-        if not fits:
+    if held[:, width:].any():
+        if resume:
             raise InputError(f"the prototypes on {port} are wider than this data's {width} bits")
-        model = replace(model, prototypes=held[:, :width])
-    elif len(held) and not (fits and np.array_equal(held[:, :width], model.prototypes)):
-        if fits:
-            path = _back_up(replace(model, prototypes=held[:, :width]))
-        else:
-            path = _back_up(replace(model, prototypes=held, encoding=BitEncoding(held.shape[1])))
-        print(
-            f"art1: the {len(held)} prototypes that were on {port} are saved in {path}. "
-            "--model puts them back, and --resume would have gone on from them.",
-            file=sys.stderr,
-        )
-    return SerialBackend(port, width, model.rule, baud), model
+        found = replace(model, prototypes=held, encoding=BitEncoding(held.shape[1]))
+    else:
+        found = replace(model, prototypes=held[:, :width])
+    if len(held) and not np.array_equal(found.prototypes, model.prototypes):
+        remedy = "" if resume else " (--model puts them back; --resume goes on from a board's own)"
+        print(f"art1: saved the prototypes on {port} in {_back_up(found)}{remedy}", file=sys.stderr)
+    return SerialBackend(port, width, model.rule, baud), found if resume else model
 
 
 def _held_prototypes(port: str, baud: int | None, model: Model) -> Bits:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from art1.golden.bits import Bits
 from art1.golden.errors import InputError
@@ -66,6 +66,8 @@ class ART1(ClusterMixin, BaseEstimator):
         The patterns refused as FULL in the last epoch.
     """
 
+    n_features_in_: int
+
     def __init__(
         self,
         vigilance: Fraction | float | str = 0.6,
@@ -105,15 +107,13 @@ class ART1(ClusterMixin, BaseEstimator):
 
     def predict(self, X: Matrix) -> NDArray[np.intp]:
         """The category of each row, or -1 if none passes vigilance. Nothing is learned."""
-        model = self._model()
-        patterns = self._encoding.encode(self._bits(X, reset=False))
+        model, patterns = self._model(), self._patterns(X)
         with predicting(self._target(), model) as runner:
             return runner.predict(patterns)["category"].astype(np.intp)
 
     def score_samples(self, X: Matrix) -> NDArray[np.float64]:
         """The familiarity of each row: its best score in any category. Low means novel."""
-        model = self._model()
-        patterns = self._encoding.encode(self._bits(X, reset=False))
+        model, patterns = self._model(), self._patterns(X)
         with predicting(self._target(), model) as runner:
             return runner.familiarity(patterns)
 
@@ -154,16 +154,17 @@ class ART1(ClusterMixin, BaseEstimator):
         return tags
 
     def _learn(self, X: Matrix, schedule: Schedule, *, afresh: bool) -> Self:
-        rule, target = self._rule(), self._target()
-        bits = self._bits(X, reset=afresh)
         if afresh:
+            bits = _to_bits(check_array(X, accept_sparse="csr", estimator=self, input_name="X"))
             encoding = BitEncoding(bits.shape[1], complement=bool(self.complement))
-            model = Model.untrained(rule, bool(self.refine), encoding)
+            model = Model.untrained(self._rule(), bool(self.refine), encoding)
+            patterns = encoding.encode(bits)
         else:
-            model, encoding = self._model(), self._encoding
-        patterns = encoding.encode(bits)
-        with learning(target, model, patterns, schedule) as runner:
+            model, encoding, patterns = self._model(), self._encoding, self._patterns(X)
+        with learning(self._target(), model, patterns, schedule) as runner:
             training = runner.train(patterns, schedule)
+        if afresh:  # only now, so that a fit that fails leaves the earlier one usable
+            validate_data(self, X, skip_check_array=True)
         self._keep(training.model, encoding)
         self.labels_ = training.labels.astype(np.intp)
         self.n_iter_, self.n_full_ = len(training.epochs), training.epochs[-1].count(Status.FULL)
@@ -192,21 +193,25 @@ class ART1(ClusterMixin, BaseEstimator):
         size = CoreSize(self.preset, categories=self._rule().categories)
         return Target(self.backend, size, baud=self.baud)
 
-    def _bits(self, X: Matrix, *, reset: bool) -> Bits:
-        matrix: Any = validate_data(self, X, reset=reset, accept_sparse="csr")
-        if sparse.issparse(matrix):
-            matrix = matrix.copy()
-            matrix.sum_duplicates()
-            if len(strays := np.flatnonzero((matrix.data != 0) & (matrix.data != 1))):
-                row = np.searchsorted(matrix.indptr, strays[0], side="right") - 1
-                raise _not_binary(matrix, row, matrix.indices[strays[0]])
-            return matrix.astype(np.bool_).toarray()
-        if matrix.dtype == np.bool_:
-            return matrix
-        bits = matrix == 1
-        if np.count_nonzero(matrix) != np.count_nonzero(bits):
-            raise _not_binary(matrix, *np.unravel_index((matrix != bits).argmax(), bits.shape))
-        return bits
+    def _patterns(self, X: Matrix) -> Bits:
+        matrix = validate_data(self, X, reset=False, accept_sparse="csr")
+        return self._encoding.encode(_to_bits(matrix))
+
+
+def _to_bits(matrix: Matrix) -> Bits:
+    if sparse.issparse(matrix):
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+        if len(strays := np.flatnonzero((matrix.data != 0) & (matrix.data != 1))):
+            row = np.searchsorted(matrix.indptr, strays[0], side="right") - 1
+            raise _not_binary(matrix, row, matrix.indices[strays[0]])
+        return matrix.astype(np.bool_).toarray()
+    if matrix.dtype == np.bool_:
+        return matrix
+    bits = matrix == 1
+    if np.count_nonzero(matrix) != np.count_nonzero(bits):
+        raise _not_binary(matrix, *np.unravel_index((matrix != bits).argmax(), bits.shape))
+    return bits
 
 
 def _not_binary(matrix: Matrix, row: np.integer, column: np.integer) -> InputError:

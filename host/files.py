@@ -43,6 +43,8 @@ def check_outputs(outputs: Mapping[str, Path | None], inputs: Mapping[str, Path 
     for name, path in outputs.items():
         if path is None or _is_stream(path):
             continue
+        if str(path) == "-":
+            raise InputError(f"{name} needs a file: for standard output, give /dev/stdout")
         if path.is_dir():
             raise InputError(f"{name} {path}: that is a folder")
         if not path.resolve().parent.is_dir():

@@ -58,8 +58,8 @@ def add_learning_options(parser: argparse.ArgumentParser, backend: str, least_ep
     add_core_options(parser)
 
 
-def prepare(arguments: argparse.Namespace) -> tuple[Dataset, Model]:
-    """The data, and the model to start from."""
+def prepare(arguments: argparse.Namespace, content: bytes | None = None) -> tuple[Dataset, Model]:
+    """The data, and the model to start from. `content` is DATA's, if it has been read."""
     outputs = {
         f"--{name}": getattr(arguments, name, None) for name in ("labels", "report", "waves")
     }
@@ -73,7 +73,7 @@ def prepare(arguments: argparse.Namespace) -> tuple[Dataset, Model]:
 
     saved = load_model(arguments.model) if arguments.model else None
     rule = rule_from(arguments, saved)
-    data = data_from(arguments, saved, extend=True)
+    data = data_from(arguments, saved, extend=True, content=content)
     warn(data)
     model = (
         saved.with_encoding(data.encoding) if saved else Model.untrained(rule, True, data.encoding)

@@ -4,7 +4,7 @@ import json
 import zlib
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -157,10 +157,10 @@ def _layout(document: Json) -> Layout:
 def _field(document: object, key: str, kind: type[T]) -> T:
     if not isinstance(document, dict) or key not in document:
         raise InputError(f"{key!r} is missing")
-    value: Any = document[key]
+    value = document[key]
     if type(value) is not kind and not (kind is float and type(value) is int):
         raise InputError(f"{key!r} must be of type {kind.__name__}")
-    return value
+    return cast(T, value)
 
 
 def _optional(document: Json, key: str, kind: type[T]) -> T | None:

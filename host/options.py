@@ -149,11 +149,15 @@ def target_from(arguments: argparse.Namespace, default_backend: str) -> Target:
 
 
 def data_from(
-    arguments: argparse.Namespace, model: Model | None = None, *, extend: bool = False
+    arguments: argparse.Namespace,
+    model: Model | None = None,
+    *,
+    extend: bool = False,
+    content: bytes | None = None,
 ) -> Dataset:
     """The positional argument `data`, read as the data options and any model say."""
     given = {field.name: getattr(arguments, field.name) for field in fields(ReadSettings)}
     given |= {name: tuple(given[name]) for name in ("ignore", "text", "numeric")}
     encoding = model.encoding if model else None
     settings = ReadSettings(**given)
-    return read_data(arguments.data, settings, encoding, extend=extend)
+    return read_data(arguments.data, settings, encoding, extend=extend, content=content)

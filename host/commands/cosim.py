@@ -10,13 +10,14 @@ from pathlib import Path
 from art1.golden.errors import CheckError, InputError
 from art1.host.backends import SIMULATORS, predicting, simulate
 from art1.host.data.encoding import BitEncoding
+from art1.host.data.source import SAMPLE_PREFIX, read_bytes, source_name
 from art1.host.files import check_outputs
 from art1.host.learning import add_learning_options, deliver, learn, prepare
 from art1.host.model import Model
 from art1.host.options import size_from, target_from, whole_number
 from art1.host.output.outcome import counted
 from art1.sim.failure import reporting_mismatches
-from art1.sim.replay import is_replay, read_replay
+from art1.sim.replay import Replay, is_replay, parse_replay
 from art1.sim.scoreboard import Lockstep
 
 __all__ = ["add_arguments", "run"]
@@ -35,11 +36,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    is_sample = arguments.data.startswith(SAMPLE_PREFIX)
+    content = b"" if is_sample else read_bytes(arguments.data)
     with _verdict_on_failure(arguments.json), reporting_mismatches():
-        if is_replay(Path(arguments.data)):
-            _replay(arguments)
+        if is_replay(content):
+            _replay(arguments, parse_replay(content, source_name(arguments.data)))
         else:
-            _learn(arguments)
+            _learn(arguments, content)
 
 
 @contextmanager
@@ -53,9 +56,9 @@ def _verdict_on_failure(as_json: bool) -> Iterator[None]:
         raise
 
 
-def _learn(arguments: argparse.Namespace) -> None:
+def _learn(arguments: argparse.Namespace, content: bytes) -> None:
     target = replace(target_from(arguments, "verilator"), checked=True)
-    data, model = prepare(arguments)
+    data, model = prepare(arguments, content)
     outcome = learn(arguments, target, data, model)
     if target.stalls is not None:  # cycles are the core's own, so they need a run with no stalls
         stalled = [epoch.cycles for epoch in outcome.training.epochs]
@@ -64,7 +67,7 @@ def _learn(arguments: argparse.Namespace) -> None:
     deliver(arguments, outcome)
 
 
-def _replay(arguments: argparse.Namespace) -> None:
+def _replay(arguments: argparse.Namespace, replay: Replay) -> None:
     """The file gives the core and the bench, and options override it."""
     parser = argparse.ArgumentParser()
     add_arguments(parser)
@@ -72,7 +75,6 @@ def _replay(arguments: argparse.Namespace) -> None:
         if option not in _FOR_REPLAYS and getattr(arguments, option) != default:
             raise InputError(f"--{option.replace('_', '-')} does not apply to a replay file")
     check_outputs({"--waves": arguments.waves}, {"DATA": Path(arguments.data)})
-    replay = read_replay(Path(arguments.data))
     target = target_from(arguments, replay.simulator)
     parameters = size_from(arguments).override(replay.parameters)
 

@@ -39,7 +39,7 @@ def are_bits(columns: list[Column]) -> bool:
             minus_ones += np.count_nonzero(column.numbers == -1)
         if strays + min(zeros, minus_ones) > allowed:
             return False
-    return 2 * strays < len(columns) * len(columns[0])
+    return bool(2 * strays < len(columns) * len(columns[0]))
 
 
 def bits_of(columns: list[Column]) -> Bits:

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
-from math import isfinite
 from typing import Any
 
 import numpy as np
@@ -65,15 +64,14 @@ class Column:
                 numbers = self.cells.astype(np.float64)
                 return np.where(np.isfinite(numbers), numbers, np.nan)
         texts, codes = self.distinct
-        numbers = [parse_number(text, self.decimal or ".") for text in texts]
-        for text, number in zip(texts, numbers, strict=True) if self.decimal is None else ():
-            if not isfinite(number) and is_number(text):
+        for code, text in enumerate(texts if self.decimal is None else ()):
+            if "," in text and is_number(text):
                 raise self.error(
                     f"the comma in {quoted(text)} may mark decimals or thousands: "
                     "give the decimal mark with --decimal , or --decimal .",
-                    int(np.argmax(codes == texts.index(text))),
+                    int(np.argmax(codes == code)),
                 )
-        return np.array(numbers)[codes]
+        return np.array([parse_number(text, self.decimal or ".") for text in texts])[codes]
 
     @cached_property
     def words(self) -> NDArray[np.intp]:

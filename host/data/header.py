@@ -1,4 +1,4 @@
-"""Whether a table's first row names its columns. If the file does not show, the user is asked."""
+"""The rows of a table that are no data: a header, and totals. In doubt, the user is asked."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -11,9 +11,10 @@ from art1.golden.errors import InputError
 from art1.host.data.cells import fold, is_bit_string, is_missing_number, is_number, quoted
 from art1.host.data.column import Column
 
-__all__ = ["has_header", "split_header"]
+__all__ = ["has_header", "refuse_totals", "split_header"]
 
 _ASK = "say whether it is a header, with --header or --no-header"
+_TOTALS = {"total", "totals", "grand total", "sum"}
 
 
 class _Sign(Enum):
@@ -46,6 +47,15 @@ def has_header(columns: list[Column], names: Collection[str], values: Collection
     return header
 
 
+def refuse_totals(columns: list[Column]) -> None:
+    """A spreadsheet's last row would stretch every numeric column, and be learned as a pattern."""
+    first, last = columns[0], columns[0].cell(-1)
+    if fold(last).rstrip(":") in _TOTALS and np.count_nonzero(first.cells == last) == 1 < len(
+        first
+    ):
+        raise first.error(f"{quoted(last)} looks like a row of totals: remove it", -1)
+
+
 def _judge(columns: list[Column], *, data_unless_shown: bool) -> bool:
     place = f"{columns[0].source}: line {columns[0].lines[0]}"
     signs = [_sign(column) for column in columns]
@@ -73,6 +83,10 @@ def _judge(columns: list[Column], *, data_unless_shown: bool) -> bool:
         columns[0]
     ):
         return False
+    if len(columns[0]) == 1:
+        raise InputError(
+            f"{place} looks like a header with no data. If it is data, add --no-header"
+        )
     raise InputError(f"{place} could be column names or data: {_ASK}")
 
 

@@ -13,7 +13,7 @@ from art1.host.data.cells import fold, printable, quoted
 from art1.host.data.column import Column
 from art1.host.data.encoding import BitEncoding, Encoding, TableEncoding
 from art1.host.data.features import Feature, Thermometer, Values, is_numeric
-from art1.host.data.header import has_header, split_header
+from art1.host.data.header import has_header, refuse_totals, split_header
 from art1.host.data.layout import Role, Selection, find_column, select, select_like
 from art1.host.data.settings import DEFAULT_LEVELS, ReadSettings
 from art1.host.data.source import SAMPLE_PREFIX, load_sample, parse_array, read_bytes, source_name
@@ -49,25 +49,32 @@ def read_data(
     encoding: Encoding | None = None,
     *,
     extend: bool = False,
+    content: bytes | None = None,
 ) -> Dataset:
-    """A model's `encoding` is used if one is given, with bits added for new values if `extend`."""
+    """Read `source`, or its `content` if that has been fetched already.
+
+    A model's `encoding` is used if one is given, with bits added for new values if `extend`.
+    """
     settings, name = settings or ReadSettings(), source_name(source)
     if encoding is not None:
         _check_agrees(settings, encoding)
     if source.startswith(SAMPLE_PREFIX):
         array, classes = load_sample(source)
         return replace(_read_array(array, name, settings, encoding, extend), classes=classes)
-    content = read_bytes(source)
+    content = read_bytes(source) if content is None else content
     array = parse_array(content, name)
     is_grid = array is not None and not content.startswith(np.lib.format.MAGIC_PREFIX)
     if array is not None and not (is_grid and _needs_fields(settings, encoding)):
         return _read_array(array, name, settings, encoding, extend)
 
-    columns = parse_table(content, name, settings)
+    warnings: list[str] = []
+    columns = parse_table(content, name, settings, warnings)
     header = settings.header
     if header is None:
         header = has_header(columns, *_known_words(settings, encoding))
-    return _read_columns(split_header(columns) if header else columns, settings, encoding, extend)
+    refuse_totals(columns)
+    data = _read_columns(split_header(columns) if header else columns, settings, encoding, extend)
+    return replace(data, warnings=warnings + data.warnings)
 
 
 def _needs_fields(settings: ReadSettings, encoding: Encoding | None) -> bool:

@@ -21,7 +21,8 @@ from art1.host.data.settings import ReadSettings
 __all__ = ["columns_of_array", "parse_table"]
 
 _SEPARATORS = "\t;|, "  # on equal evidence the first wins: 1,5;2,5 has two fields
-_PREAMBLE = re.compile(r"#(\s.*)?|")  # comments and blank lines above the data
+_PREAMBLE = re.compile(r"#(\s.*)?|sep=.?|")  # above the data: comments, Excel's hint, blank lines
+_TITLE = re.compile(r"[^\W\d]{2}")  # a word
 _MAX_COLUMNS = 10_000
 _MAX_CELLS = 200_000_000
 _BLOCK_CELLS = 50_000
@@ -37,8 +38,18 @@ def columns_of_array(array: NDArray[Any], name: str) -> list[Column]:
     return [Column(name, i + 1, None, column, rows) for i, column in enumerate(cells)]
 
 
-def parse_table(content: bytes, name: str, settings: ReadSettings) -> list[Column]:
-    """Every row that is not blank, any header included."""
+def parse_table(
+    content: bytes, name: str, settings: ReadSettings, warnings: list[str]
+) -> list[Column]:
+    """Every row that is not blank or a title, any header included."""
+
+    def is_skipped_title(record: Record) -> bool:
+        line, (first, *others) = record
+        alone = width > 1 + bool(others) and not "".join(others).strip()
+        if alone and _TITLE.search(first) and settings.header is not False:
+            warnings.append(f"{name}: line {line} is taken for a title, and skipped")
+            return True
+        return False
 
     def lines() -> Iterator[tuple[int, str]]:
         text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig")
@@ -51,7 +62,7 @@ def parse_table(content: bytes, name: str, settings: ReadSettings) -> list[Colum
             raise InputError(f"{name}: there is no data in it")
         separator, width = _separator([line for _, line in top])
         records = _records((line for _, line in lines()), top[0][0], separator, name)
-        cells, starts = _gather(records, width, name)
+        cells, starts = _gather(dropwhile(is_skipped_title, records), width, name)
     except UnicodeDecodeError:
         raise InputError(
             f"{name}: not UTF-8 text or a .npy array: save it as CSV in UTF-8"

@@ -19,7 +19,7 @@ __all__ = ["render_report"]
 _COLOURS = {
     Pixel.OFF: "#ffffff",
     Pixel.ON: "#16324f",
-    Pixel.EITHER: "#a9c6de",
+    Pixel.EITHER: "#86a9c8",
     Pixel.PADDING: "#e4e4e0",
 }
 _LISTED_MEMBERS = 200

@@ -1,0 +1,231 @@
+import io
+import re
+
+import numpy as np
+import pytest
+
+from art1.golden.bits import to_strings
+from art1.golden.errors import InputError
+from art1.host.data.reader import read_data
+from art1.host.data.settings import ReadSettings
+from support.command import result
+from support.datasets import FRUIT, PUBLIC, as_csv, iris_rows, needs_public_data, write
+
+HEADER, BODY = FRUIT.split("\n", 1)
+
+
+def read(text, encoding=None, /, **settings):
+    return read_data(write("data.csv", text), ReadSettings(**settings), encoding)
+
+
+def strings(*arguments, **settings):
+    return to_strings(read(*arguments, **settings).patterns)
+
+
+def with_decimal_commas(text, separator):
+    return text.replace(",", separator).replace(".", ",")
+
+
+def test_each_kind_of_column():
+    data = read(FRUIT, label="kind")
+    assert data.encoding.describe() == [
+        "bits 0-7: weight: numbers from 7.75 to 170, in 4 steps",
+        "bits 8-10: colour: 3 values: black, green, red",
+        "bits 11-12: stone: 2 values: 0, 1",
+    ]
+    assert data.left_out == ["name: left out, as an identifier", "kind: the label"]
+    assert to_strings(data.patterns[[0, 4, 6]]) == [
+        "11110000" "001" "10",
+        "00001111" "100" "01",
+        "10000111" "100" "01",
+    ]  # fmt: skip
+
+
+def test_numbers_round_to_the_nearest_of_equal_steps():
+    assert strings("x\n0\n2.4\n2.5\n7.4\n7.5\n10\n", levels=2) == [
+        *("0011", "0011", "1001", "1001", "1100", "1100")
+    ]
+
+
+AS_SAVED = {
+    "no header": BODY,
+    "CRLF and BOM": "\ufeff" + FRUIT.replace("\n", "\r\n"),
+    "semicolons": FRUIT.replace(",", ";"),
+    "tabs": FRUIT.replace(",", "\t"),
+    "bars": FRUIT.replace(",", "|"),
+    "aligned with spaces": FRUIT.replace(",", "   "),
+    "decimal commas": with_decimal_commas(FRUIT, ";"),
+    "decimal commas, no header": with_decimal_commas(BODY, ";"),
+    "decimal commas in quotes": re.sub(r"(\d+)\.(\d+)", r'"\1,\2"', FRUIT),
+    "all in quotes": re.sub(r"[^,\n]+", r'"\g<0>"', FRUIT),
+    "padded": FRUIT.replace(",", " , "),
+    "blank rows": FRUIT.replace("ch1", "\n,,,,\n \nch1") + ",,,,\n",
+    "separators at the ends": FRUIT.replace("\n", ",\n"),
+    "letter case": FRUIT.replace("8.5,red", "8.5,RED").replace("weight", "Weight"),
+    "full stop": FRUIT.replace("55,black", "55,black."),
+    "1.0 for 1": FRUIT.replace("black,1,", "black,1.0,"),
+    "title": "Fruit of 2020\n\n" + FRUIT,
+    "padded title": "Fruit,,,,\n,,,,\n" + FRUIT,
+    "title, no header": "Fruit,,,,\n" + BODY,
+    "comments": "# weighed at home\n" + FRUIT,
+    "Excel's hint": "sep=;\n" + FRUIT.replace(",", ";"),
+    "row numbers": "".join(f"{i or ''},{row}\n" for i, row in enumerate(FRUIT.splitlines())),
+}
+
+
+@pytest.mark.parametrize("text", AS_SAVED.values(), ids=AS_SAVED)
+def test_a_file_as_people_save_it_gives_the_clean_result(text):
+    clean = read(FRUIT)
+    assert strings(text) == to_strings(clean.patterns)
+    assert strings(text, clean.encoding) == to_strings(clean.patterns)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (HEADER, "line 1 looks like a header with no data"),
+        (
+            FRUIT.replace(",8.5,", ",8.5 g,"),
+            r"line 5, column 2 \(weight\): '8.5 g' is not a number",
+        ),
+        (FRUIT.replace(",8.5,", ",inf,"), "line 5.*'inf' is not a number"),
+        (FRUIT.replace(",8.5,", ",8,5,"), "line 5 has 6 fields, and the other lines 5"),
+        (FRUIT.replace(",8.5,", ',"8,5",'), "line 5.*'8,5' is not a number"),
+        (FRUIT.replace(",cherry", ',"cherry', 1), "line 5: a quote"),
+        ("Date,2020\n" + FRUIT, "line 1 has 2 of the 5 fields.*--skip-lines 1"),
+        (f"{HEADER}\ntext,g,name,flag,text\n{BODY}", "line 2 looks like a title, units"),
+        (FRUIT + "Total,835,,6,\n", "line 12.*row of totals"),
+        (re.sub(r",([\d.]+),([a-z])", r",$\1,\2", FRUIT), r"'\$150.5' is not a plain number"),
+        ('a,b\n"1,234",x\n"2,500",y\n987,x\n', "line 2.*'1,234' may mark decimals or thousands"),
+        ("gene,n\nAA,1\nAa,2\naa,5\nAA,3\n", "differ only in letter case.*--text 1"),
+        ("colour,shape\nred,round\nblue,flat\n", "--header or --no-header"),
+        ("x,2019,2020,2021\na,5,6,9\nb,1,1,4\n", "counts up.*--header"),
+        (FRUIT.replace("red", "röd").encode("latin-1"), "not UTF-8"),
+        (",".join(["a"] * 10_001), "the limit for a table is 10,000 columns"),
+        (as_csv([[f"v{i // 2}", i % 3] for i in range(9000)]), r"column 1 takes 4500"),
+    ],
+    ids=lambda value: repr(value[-30:]),
+)
+def test_what_could_be_misread_is_refused_with_the_cause(text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+def test_the_options_that_refusals_name_settle_them():
+    assert strings("Date,2020\n" + FRUIT, skip_lines=1) == strings(FRUIT)
+    assert strings("g\nAA\nAa\naa\nAA\n", header=True, text=("g",)) == ["100", "010", "001", "100"]
+    words = "colour,shape\nred,round\nblue,flat\n"
+    assert [len(strings(words, header=header)) for header in (True, False)] == [2, 3]
+    grouped = 'a\n"1,234"\n"2,500"\n987\n'
+    assert [read(grouped, decimal=mark).encoding.features[0].high for mark in ".,"] == [2500, 987]
+
+
+def test_thousands_follow_the_decimal_mark_of_the_other_columns():
+    assert read("a;b\n1.234;0,5\n987;1,25\n2.500;2\n").encoding.features[0].high == 2500
+
+
+def test_lines_follow_the_file():
+    assert read('Title\nv,n\n"two\nlines",1\n\nb,2\nb,3\n').lines.tolist() == [3, 6, 7]
+
+
+@pytest.mark.parametrize("missing", ["", "?", "NA", "nan"])
+def test_a_missing_number_takes_the_median_and_is_counted(missing):
+    data = read(f"x,y\n0,a\n{missing},a\n1,b\n{missing},b\n4,a\n")
+    assert to_strings(data.patterns[:, :8])[1] == to_strings(data.patterns[:, :8])[2] == "10000111"
+    assert data.warnings == [
+        "data.csv: line 3, column 1 (x): missing numbers take the median, 1 (2 in this column)"
+    ]
+
+
+def test_missing_text_is_a_value():
+    assert strings("v,w\nyes,p\n?,p\n,q\nyes,q\n", ignore=("w",)) == ["01", "10", "10", "01"]
+
+
+def test_grades_are_text():
+    assert read("doors\n" + "2\n3\n4\n5more\n" * 3).encoding.width == 4
+
+
+def test_an_array_of_numbers_is_read_as_its_table():
+    file = io.BytesIO()
+    np.save(file, iris_rows())
+    assert strings(file.getvalue()) == strings(as_csv(iris_rows()))
+
+
+def iris_labels(rows):
+    return result("fit", write("iris.csv", as_csv(rows)))["epochs"][-1]["labels"]
+
+
+@pytest.mark.parametrize("wild", [1e6, -9999])
+def test_a_wild_outlier_leaves_the_clustering_alone(wild):
+    rows = iris_rows()
+    assert strings(as_csv([*rows, [wild] * 4]))[:-1] == strings(as_csv(rows))
+    assert len(set(iris_labels([*rows, [wild] * 4])[:-1])) >= len(set(iris_labels(rows))) > 2
+
+
+def test_a_distant_cluster_is_no_outlier():
+    numbers = [i / 100 for i in range(90)] + [50 + i / 10 for i in range(10)]
+    assert read(as_csv([n] for n in numbers)).encoding.features[0].high == 50.9
+
+
+def test_constant_columns_share_one_bit_and_leave_the_clustering_alone():
+    from sklearn.metrics import adjusted_rand_score
+
+    rows = [[*row, *[7.5] * 10, *["same"] * 10] for row in iris_rows()]
+    encoding = read(as_csv(rows)).encoding
+    assert encoding.width == 33
+    assert adjusted_rand_score(iris_labels(rows), iris_labels(iris_rows())) > 0.9
+    changed = [rows[0], [*rows[0][:-1], "other"]]
+    assert [bits[-1] for bits in strings(as_csv(changed), encoding)] == ["1", "0"]
+
+
+class TestWithAModel:
+    @pytest.fixture
+    def trained(self):
+        return read(FRUIT, label="kind")
+
+    @pytest.mark.parametrize(
+        "text",
+        [
+            "ap1,150.5,red,0,apple\n",
+            "ap9,150.5,red,0\n",
+            "150.5,red,0\n",
+            "STONE,remark,colour,weight\n0,fine,Red,150.5\n",
+        ],
+    )
+    def test_one_row_in_any_layout(self, trained, text):
+        assert strings(text, trained.encoding) == to_strings(trained.patterns[:1])
+
+    def test_an_unseen_value_sets_no_bit_and_is_named(self, trained):
+        data = read("150.5,blue,0\n", trained.encoding)
+        assert to_strings(data.patterns) == ["1111000000010"]
+        assert "line 1, column 2: the model has not seen 'blue'" in data.warnings[0]
+
+    @pytest.mark.parametrize(
+        ("text", "settings", "message"),
+        [
+            ("weight,stone\n5,1\n", {}, "the model needs a column 'colour'"),
+            ("5,1\n", {}, "it has 2 columns, and the model needs its 3 input columns"),
+            ("0011\n", {}, "it has 1 columns"),
+            (FRUIT, {"ignore": ("colour",)}, "the model needs it as an input"),
+            (FRUIT, {"levels": 8}, "--levels differs from the model"),
+            (FRUIT, {"complement": True}, "--complement differs from the model"),
+        ],
+    )
+    def test_data_that_does_not_fit(self, trained, text, settings, message):
+        with pytest.raises(InputError, match=message):
+            read(text, trained.encoding, **settings)
+
+
+@needs_public_data
+@pytest.mark.parametrize(
+    ("name", "label", "shape"),
+    [
+        ("agaricus-lepiota.data", "1", (8124, 117)),
+        ("house-votes-84.data", "class", (435, 48)),
+        ("zoo.data", "18", (101, 38)),
+        ("optdigits-32x32.txt", None, (1934, 1024)),
+    ],
+)
+def test_public_data(name, label, shape):
+    data = read_data(str(PUBLIC / name), ReadSettings(label=label))
+    assert (data.patterns.shape, data.warnings) == (shape, [])
