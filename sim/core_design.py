@@ -1,5 +1,6 @@
 """A core's Verilog. Run as a program, this elaborates the core that standard input names."""
 
+import os
 import pickle
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from art1.rtl.ports import Core
 from art1.rtl.verilog import to_verilog
 from art1.sim.cache import cached
 from art1.sim.compilers import Design
+from art1.sim.tools import python_path
 
 __all__ = ["CoreDesign", "CoreSource", "core_design"]
 
@@ -57,6 +59,7 @@ def _own_core_design(core: type[Core], parameters: CoreParameters) -> CoreDesign
             [sys.executable, "-m", "art1.sim.core_design"],
             input=pickle.dumps((core, parameters)),
             cwd=folder,
+            env=os.environ | {"PYTHONPATH": python_path()},
             capture_output=True,
         )
         if child.returncode:

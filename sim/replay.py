@@ -111,7 +111,9 @@ def _records(operations: list[Operation]) -> list[dict[str, object]]:
 def _header(record: dict[str, Any]) -> Replay:
     if record["art1-replay"] != _VERSION:
         raise InputError(f"this is version {record['art1-replay']}, and only {_VERSION} is known")
-    parameters, rule = CoreParameters(**record["parameters"]), Rule(**record["rule"])
+    sizes = record["parameters"]
+    parameters = CoreParameters(**{k: _field(sizes, k, str if k == "L" else int) for k in sizes})
+    rule = _rule(record["rule"])
     check_count("width", width := _field(record, "width", int), parameters.inputs)
     parameters.check_serves(width, rule)
     core, simulator = _field(record, "core", str), _field(record, "simulator", str)
@@ -125,7 +127,7 @@ def _operation(record: dict[str, Any], replay: Replay) -> Operation:
             commit, refine = _field(record, "commit", bool), _field(record, "refine", bool)
             return Present(_bits(record, replay.width), commit, refine)
         case "configure":
-            replay.parameters.check_serves(replay.width, rule := Rule(**record["rule"]))
+            replay.parameters.check_serves(replay.width, rule := _rule(record["rule"]))
             return Configure(rule)
         case "read":
             return Read(_field(record, "category", int))
@@ -139,6 +141,12 @@ def _operation(record: dict[str, Any], replay: Replay) -> Operation:
             return Clear()
         case unknown:
             raise InputError(f"there is no operation {unknown!r}")
+
+
+def _rule(record: dict[str, Any]) -> Rule:
+    if (rule := Rule(**record)).categories is not None:
+        _field(record, "categories", int)
+    return rule
 
 
 def _field(record: dict[str, Any], name: str, kind: type) -> Any:  # noqa: ANN401 (it is a `kind`)

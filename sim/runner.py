@@ -17,7 +17,7 @@ from find_libpython import find_libpython
 from art1.golden.errors import CheckError, InputError, ToolError
 from art1.rtl.verilog import to_verilog
 from art1.sim.compilers import Design, compile_design
-from art1.sim.tools import find_simulator
+from art1.sim.tools import find_simulator, python_path
 
 __all__ = ["BenchRun", "Design", "run_bench"]
 
@@ -69,7 +69,7 @@ class BenchRun:
             "COCOTB_TRUST_INERTIAL_WRITES": str(int(simulator == "verilator")),
             "GPI_USERS": f"{libpython};{config.pygpi_entry_point()}",
             "PYGPI_PYTHON_BIN": sys.executable,
-            "PYTHONPATH": os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path),
+            "PYTHONPATH": python_path(),
         }
         with (self.folder / "log").open("w") as log:
             self.process = subprocess.Popen(

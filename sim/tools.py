@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +15,14 @@ from platformdirs import user_cache_path
 
 from art1.golden.errors import InputError, ToolError
 
-__all__ = ["SIMULATORS", "Simulator", "find_simulator", "install_simulators", "tools_prefix"]
+__all__ = [
+    "SIMULATORS",
+    "Simulator",
+    "find_simulator",
+    "install_simulators",
+    "python_path",
+    "tools_prefix",
+]
 
 
 @dataclass(frozen=True)
@@ -45,6 +53,11 @@ class Simulator:
 
 def tools_prefix() -> Path:
     return user_cache_path("art1") / "tools"
+
+
+def python_path() -> str:
+    """The PYTHONPATH with which a child process, in any folder, imports what this one does."""
+    return os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
 
 
 def find_simulator(name: str) -> Simulator:
