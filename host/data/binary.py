@@ -17,18 +17,15 @@ _CELLS_PER_STRAY = 1000
 
 def holds_bit_strings(column: Column) -> bool:
     """Whether it is plainly meant as strings of several bits, whatever else the table holds."""
-    strings = [text for text in column.sample if is_bit_string(text)]
-    return 2 * len(strings) >= len(column.sample) and any(
+    return column.is_mostly(is_bit_string) and any(
         len(text) >= (_LEAST_CODE_LENGTH if text[0] == "0" else _LEAST_UNPADDED_LENGTH)
-        for text in strings
+        for text in filter(is_bit_string, column.sample)
     )
 
 
 def are_bits(columns: list[Column]) -> bool:
     """Whether they are meant as bit patterns. A slip or two is for `bits_of` to report."""
-    if len(columns) == 1 and 2 * sum(map(_mostly_bits, columns[0].sample)) >= len(
-        columns[0].sample
-    ):
+    if len(columns) == 1 and columns[0].is_mostly(_mostly_bits):
         return True
     strays, allowed = 0, max(1, len(columns) * len(columns[0]) // _CELLS_PER_STRAY)
     zeros = minus_ones = 0

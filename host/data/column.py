@@ -1,6 +1,7 @@
 """One column of a table, as it was written."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,7 +17,7 @@ from art1.host.data.cells import is_missing_number, is_number, parse_number, pri
 
 __all__ = ["SAMPLE_ROWS", "Column"]
 
-SAMPLE_ROWS = 1000  # enough to tell what kind of thing a file or a column holds
+SAMPLE_ROWS = 500  # enough to tell what kind of thing a file or a column holds
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +45,16 @@ class Column:
         return str(self.cells[row])
 
     @cached_property
-    def sample(self) -> list[str]:
-        """Cells from all through the column."""
-        return [str(cell) for cell in self.cells[:: -(-len(self) // SAMPLE_ROWS)].tolist()]
+    def sample(self) -> Counter[str]:
+        """The first cell, and others from all through the column."""
+        return Counter(map(str, self.cells[:: -(-len(self) // SAMPLE_ROWS)].tolist()))
+
+    def is_mostly(self, kind: Callable[[str], bool]) -> bool:
+        """Whether at least half of the sample is of that kind."""
+        return (
+            2 * sum(times for text, times in self.sample.items() if kind(text))
+            >= self.sample.total()
+        )
 
     @cached_property
     def distinct(self) -> tuple[list[str], NDArray[np.int32]]:
@@ -59,7 +67,9 @@ class Column:
     @cached_property
     def numbers(self) -> NDArray[np.float64]:
         """NaN where a cell is missing or is not a finite number."""
-        if self.decimal != ",":
+        is_text = isinstance(self.cells.dtype, StringDType)
+        repeats = 10 * len(self.sample) < self.sample.total()  # then parse each spelling once
+        if not is_text or (self.decimal != "," and not repeats):
             with suppress(ValueError):
                 numbers = self.cells.astype(np.float64)
                 return np.where(np.isfinite(numbers), numbers, np.nan)

@@ -79,9 +79,9 @@ def _judge(columns: list[Column], *, data_unless_shown: bool) -> bool:
         return True
     if numbers or recurring >= max(new, 1) or data_unless_shown:
         return False
-    if any(is_number(c.cell(0)) or is_bit_string(c.cell(0)) for c in columns) or _is_bits(
-        columns[0]
-    ):
+    if any(is_number(column.cell(0)) for column in columns):
+        return False
+    if len(columns) == 1 and _is_bits(columns[0].cell(0)):
         return False
     if len(columns[0]) == 1:
         raise InputError(
@@ -104,24 +104,24 @@ def _refuse_second_header(body: list[Column]) -> None:
 
 def _sign(column: Column) -> _Sign:
     top = column.cell(0)
-    below = [text for text in column.sample[1:] if not is_missing_number(text)]
+    others = (column.sample - Counter([top])).items()
+    below = Counter({text: times for text, times in others if not is_missing_number(text)})
     if is_missing_number(top) or not below:
         return _Sign.NOTHING
-    if 2 * sum(is_number(text) or is_bit_string(text) for text in below[-50:]) > len(below[-50:]):
-        if is_number(top) or _is_bits(column):
+    numbers = [text for text in below if is_number(text) or is_bit_string(text)]
+    if 2 * sum(map(below.__getitem__, numbers)) > below.total():
+        like_bits = _is_bits(top) and is_bit_string(numbers[0]) and len(top) == len(numbers[0])
+        if is_number(top) or is_bit_string(top) or like_bits:
             return _Sign.NUMBER_OVER_NUMBERS
-        recurs = np.count_nonzero(column.cells == top) > 1
-        return _Sign.RECURRING_WORD if recurs else _Sign.WORD_OVER_NUMBERS
-    seen = Counter(map(fold, below))
-    if fold(top) in seen or np.count_nonzero(column.cells == top) > 1:
+        return _Sign.RECURRING_WORD if top in below else _Sign.WORD_OVER_NUMBERS
+    if fold(top) in map(fold, below) or np.count_nonzero(column.cells == top) > 1:
         return _Sign.RECURRING_WORD
-    singles = sum(times == 1 for times in seen.values())
-    return _Sign.NEW_WORD if 4 * singles <= len(below) else _Sign.NOTHING
+    singles = sum(times == 1 for times in below.values())
+    return _Sign.NEW_WORD if 4 * singles <= below.total() else _Sign.NOTHING
 
 
-def _is_bits(column: Column) -> bool:
-    """Whether the top cell is a bit string, if perhaps a mistyped one."""
-    top = column.cell(0)
+def _is_bits(top: str) -> bool:
+    """Whether it is a bit string, if perhaps a mistyped one."""
     return 2 * (top.count("0") + top.count("1")) > len(top)
 
 

@@ -164,12 +164,12 @@ def _is_identifier(column: Column) -> bool:
     named_so = _IDENTIFIER_NAME.fullmatch(column.name or "") is not None
     if len(column) < (3 if named_so else _LEAST_IDENTIFIED_ROWS):
         return False
-    if 10 * len(set(sample)) < 9 * len(sample):
+    if 10 * len(sample) < 9 * sample.total() or column.is_mostly(is_bit_string):
         return False
-    if 2 * sum(map(is_bit_string, sample)) > len(sample):
-        return False
-    if 2 * sum(map(is_number, sample)) > len(sample):
+    if column.is_mostly(is_number):
         return named_so or bool((np.diff(column.numbers) == 1).all())
     if not named_so and all(map(_QUANTITY.fullmatch, sample)):
-        raise column.error(f"{quoted(sample[0])} is not a plain number: mend or --ignore it", 0)
+        raise column.error(
+            f"{quoted(column.cell(0))} is not a plain number: mend or --ignore it", 0
+        )
     return 10 * len(column.distinct[0]) >= 9 * len(column)

@@ -72,6 +72,8 @@ def parse_array(content: bytes, name: str) -> NDArray[Any] | None:
 def _parse_grid(content: bytes) -> Bits | None:
     """The quick way for the usual large file: every line has its digits in the same places."""
     first = _ROW_OF_BITS.match(content)
+    if first is not None and len(content) % first.end():  # no last line end, or several
+        content = content.rstrip() + first[0][len(first[0].rstrip()) :]
     if first is None or len(content) % first.end():
         return None
     grid = np.frombuffer(content, np.uint8).reshape(-1, first.end())

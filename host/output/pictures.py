@@ -38,8 +38,10 @@ def pixels(prototype: Bits, encoding: BitEncoding) -> NDArray[np.uint8]:
     return picture
 
 
-def draw_prototypes(model: Model, captions: Mapping[int, list[str]]) -> list[str]:
-    """Lines of text that show the categories in `captions`, each under its caption's lines."""
+def draw_prototypes(
+    model: Model, captions: Mapping[int, list[str]], *, one_row: bool = False
+) -> list[str]:
+    """Lines of text that show the categories in `captions`, or the pictures that fit in one row."""
     encoding, columns = model.encoding, shutil.get_terminal_size((100, 24)).columns
     if isinstance(encoding, TableEncoding):
         return [
@@ -55,7 +57,7 @@ def draw_prototypes(model: Model, captions: Mapping[int, list[str]]) -> list[str
     width = max((len(line) for block in blocks for line in block), default=0)
     across = max(1, (columns + len(_GAP)) // (width + len(_GAP)))
     lines = ["(# on, . off, + either)" if encoding.has_complements else "(# on, . off)"]
-    for start in range(0, len(blocks), across):
+    for start in range(0, 1 if one_row else len(blocks), across):
         rows = zip_longest(*blocks[start : start + across], fillvalue="")
         lines += ["", *(_GAP.join(part.ljust(width) for part in row).rstrip() for row in rows)]
     return lines

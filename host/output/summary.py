@@ -45,7 +45,7 @@ def summarise(outcome: Outcome) -> str:
     if outcome.training.epochs:
         lines += ["", *_aligned(outcome.epoch_table)]
     if captions := _captions(outcome):
-        pictures = draw_prototypes(model, captions)
+        pictures = draw_prototypes(model, captions, one_row=True)
         lines += ["", "The largest categories:", *pictures]
     lines += ["", outcome.headline]
     if outcome.agreement:
