@@ -6,12 +6,13 @@ from math import ceil
 
 from amaranth.build import Platform
 from amaranth.hdl import ClockSignal, Elaboratable, Module, ResetSignal, Signal
-from amaranth.lib import cdc, io
+from amaranth.lib import io
+from amaranth.lib.cdc import FFSynchronizer
 from amaranth.utils import ceil_log2
 
 from art1.boards.ecp5 import Ecp5Pll
 from art1.boards.ice40 import Ice40Pll
-from art1.boards.parts import part_of
+from art1.boards.parts import part_of, request_pins
 from art1.golden.errors import InputError
 
 __all__ = ["ClockAndReset", "ClockSource", "choose_clock"]
@@ -29,7 +30,7 @@ class _Oscillator:
 
     def drive(self, oscillator: io.PortLike, clock: Signal, locked: Signal) -> Module:
         m = Module()
-        m.submodules.pin = pin = io.Buffer("i", oscillator)
+        m.submodules.pin = pin = io.Buffer(io.Direction.Input, oscillator)
         m.d.comb += clock.eq(pin.i), locked.eq(1)
         return m
 
@@ -41,7 +42,7 @@ def choose_clock(platform: Platform, most_mhz: float) -> ClockSource:
     """The fastest clock that the board can make without exceeding `most_mhz`."""
     input_mhz = Fraction(platform.default_clk_frequency) / 10**6
     pll = Ice40Pll if part_of(platform).family == "ice40" else Ecp5Pll
-    has_pll = platform.package not in _PACKAGES_WITHOUT_PLL
+    has_pll = getattr(platform, "package", "") not in _PACKAGES_WITHOUT_PLL
     sources = pll.settings(input_mhz) if has_pll else [_Oscillator(input_mhz)]
     if allowed := [found for found in sources if found.output_mhz - _ROUNDING_MHZ <= most_mhz]:
         return max(allowed, key=lambda found: found.output_mhz)
@@ -62,17 +63,17 @@ class ClockAndReset(Elaboratable):
         m = Module()
         clock = Signal()
         locked = Signal()
-        oscillator = platform.request(platform.default_clk, dir="-")
+        oscillator = request_pins(platform, platform.default_clk)
         m.submodules.source = self._source.drive(oscillator, clock, locked)
 
         may_run = locked
         if platform.default_rst:
             m.submodules.button = button = io.Buffer(
-                "i", platform.request(platform.default_rst, dir="-")
+                io.Direction.Input, request_pins(platform, platform.default_rst)
             )
             may_run &= ~button.i
         steady = Signal()
-        m.submodules.synchronizer = cdc.FFSynchronizer(may_run, steady)
+        m.submodules.synchronizer = FFSynchronizer(may_run, steady)
 
         timer = Signal(
             ceil_log2(ceil(_RESET_MICROSECONDS * self._source.output_mhz)) + 1, reset_less=True

@@ -45,7 +45,7 @@ class Ecp5Pll:
 
     def drive(self, oscillator: io.PortLike, clock: Signal, locked: Signal) -> Module:
         m = Module()
-        m.submodules.pin = pin = io.Buffer("i", oscillator)
+        m.submodules.pin = pin = io.Buffer(io.Direction.Input, oscillator)
         feedback = Signal()
         unused = "RST STDBY PHASESEL0 PHASESEL1 PHASEDIR PHASESTEP PLLWAKESYNC ENCLKOP ENCLKOS"
         m.submodules.pll = Instance(

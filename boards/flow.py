@@ -3,7 +3,10 @@
 import json
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from hashlib import sha256
+from importlib.metadata import version
 from pathlib import Path
 
 from art1.boards.parts import Part, find_platform, part_of
@@ -13,9 +16,12 @@ from art1.boards.yowasp import run_tool
 from art1.golden.errors import CheckError, ToolError
 from art1.rtl.parameters import Preload
 
-__all__ = ["NAME", "Build", "build"]
+__all__ = ["BEFORE_SYNTHESIS", "NAME", "Build", "build"]
 
 NAME = "art1"  # of the top module, and of every file of a build
+
+BEFORE_SYNTHESIS = "memory_nordff"
+"""Yosys then proves that a read never meets a write, and adds no logic for when one does."""
 
 _BITSTREAM_SUFFIXES = {"ice40": ".bin", "ecp5": ".bit"}
 _ROUTED_OUTPUT = {"ice40": "--asc", "ecp5": "--textcfg"}  # the last option of nextpnr's command
@@ -65,18 +71,23 @@ def build(
     directory: Path,
     preload: Preload | None = None,
     *,
-    on_step: Callable[[str], None] = lambda tool: None,
+    on_step: Callable[[str], None] = lambda step: None,
 ) -> Build:
-    """Synthesise, place, route and pack in `directory`, telling `on_step` of each tool.
+    """Synthesise, place, route and pack in `directory`, telling `on_step` of each step.
 
     Missed timing and a design that does not fit are results, for `Build.check` to report. Only
     prototypes that exceed all of the part's memory are a `CheckError` at once. The outcome depends
-    on the circuit, the preset and the tools' versions, and not on where the sources lie.
+    on the circuit, the preset and the tools' versions, and not on where the sources lie. So a
+    bitstream that the same build left in `directory` is kept, and no tool runs.
     """
     platform = find_platform(preset.board)
     part = part_of(platform)
-    _remove_loadable(directory)
-    _check_room(preset, part)
+    if (bits := preset.parameters.inputs * preset.parameters.categories) > part.memory_bits:
+        _remove_loadable(directory)
+        raise CheckError(  # Yosys could take hours to find this out
+            f"the design does not fit: its prototypes take {bits} bits, and the part holds fewer "
+            f"than {part.memory_bits}.\nTo shrink it, lower --categories or --inputs."
+        )
     top = Top(preset, preload)
     clock_mhz = float(top.system.clock.output_mhz)
     log, report = directory / f"{NAME}.tim", directory / f"{NAME}.report.json"
@@ -84,51 +95,57 @@ def build(
         top,
         NAME,
         emit_src=False,  # source locations would reach cell names, and so the placer
+        script_after_read=BEFORE_SYNTHESIS,
         synth_opts=preset.synthesis_options,
         nextpnr_opts=[
             f"--seed {preset.seed} --freq {clock_mhz} --timing-allow-fail --report {report.name}",
             *preset.nextpnr_options,
         ],
     )
+    bitstream = directory / f"{NAME}{_BITSTREAM_SUFFIXES[part.family]}"
+    stamp = directory / f"{NAME}.stamp"
+
+    def identity() -> str:
+        """Of what went in, and of the bitstream that came out."""
+        tools = [version(f"yowasp-{tool}") for tool in ("yosys", f"nextpnr-{part.family}")]
+        return f"{tools} {plan.digest().hex()} {sha256(bitstream.read_bytes()).hexdigest()}\n"
+
+    with suppress(OSError):
+        if stamp.read_text() == identity():
+            return Build(clock_mhz, _fmax_mhz(report), *_utilisation(log, part), log, bitstream)
+
+    _remove_loadable(directory)
     directory.mkdir(parents=True, exist_ok=True)
     for name, text in plan.files.items():
         if not name.startswith("build_"):  # those scripts call tools that need installing
             (directory / name).write_text(text)
     synthesise, route, pack = json.loads(plan.files[f"build_{NAME}.json"])["commands"]
 
-    def run(command: list[str]) -> None:
-        on_step(command[0])
+    def run(step: str, command: list[str]) -> None:
+        on_step(step)
         run_tool(*command, directory=directory)
 
-    bitstream = fmax_mhz = None
+    fmax_mhz, succeeded = None, False
     try:
-        run(synthesise)
-        # Packing counts the cells in seconds. The placer takes minutes to give up.
-        run([*route[: route.index(_ROUTED_OUTPUT[part.family])], "--pack-only"])
+        run("synthesising", synthesise)
+        # This takes seconds, where the placer would take minutes to give up.
+        run("counting cells", [*route[: route.index(_ROUTED_OUTPUT[part.family])], "--pack-only"])
         cells, available = _utilisation(log, part)
         if _may_place(cells, available):
             try:
-                run(route)
+                run("placing and routing", route)
                 fmax_mhz = _fmax_mhz(report)
             except ToolError:
                 if not _OUT_OF_ROOM.search(log.read_text()):
                     raise
         if fmax_mhz is not None and fmax_mhz >= clock_mhz:
-            run(pack)
-            bitstream = directory / f"{NAME}{_BITSTREAM_SUFFIXES[part.family]}"
+            run("packing the bitstream", pack)
+            stamp.write_text(identity())
+            succeeded = True
     finally:
-        if bitstream is None:
+        if not succeeded:
             _remove_loadable(directory)
-    return Build(clock_mhz, fmax_mhz, cells, available, log, bitstream)
-
-
-def _check_room(preset: Preset, part: Part) -> None:
-    """Yosys could take hours to find this out."""
-    if (bits := preset.parameters.inputs * preset.parameters.categories) > part.memory_bits:
-        raise CheckError(
-            f"the design does not fit: its prototypes take {bits} bits, and the part holds fewer "
-            f"than {part.memory_bits}.\nTo shrink it, lower --categories or --inputs."
-        )
+    return Build(clock_mhz, fmax_mhz, cells, available, log, bitstream if succeeded else None)
 
 
 def _may_place(cells: dict[str, int], available: dict[str, int]) -> bool:

@@ -46,7 +46,7 @@ class Ice40Pll:
         if oscillator.io.metadata[0].name == "35":
             cell, reference = "SB_PLL40_PAD", ("i", "PACKAGEPIN", oscillator.io)
         else:
-            m.submodules.pin = pin = io.Buffer("i", oscillator)
+            m.submodules.pin = pin = io.Buffer(io.Direction.Input, oscillator)
             cell, reference = "SB_PLL40_CORE", ("i", "REFERENCECLK", pin.i)
         compared_mhz = self.input_mhz / self.input_divider
         m.submodules.pll = Instance(

@@ -5,13 +5,14 @@ import re
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
+from typing import Any
 
 import amaranth_boards
 from amaranth.build import Platform
 
 from art1.golden.errors import InputError
 
-__all__ = ["Part", "boards", "find_platform", "part_of"]
+__all__ = ["Part", "boards", "find_platform", "part_of", "request_pins"]
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,11 @@ _PARTS = {
 
 def part_of(platform: Platform) -> Part:
     return _PARTS[_die(platform)]
+
+
+def request_pins(platform: Platform, name: str, number: int = 0) -> Any:  # noqa: ANN401
+    """A port with no buffer yet, or a group of them, as the board's file defines it."""
+    return platform.request(name, number, dir="-")
 
 
 def find_platform(board: str) -> Platform:

@@ -102,12 +102,10 @@ class LinkBackend(Backend):
 
         @cache
         def header(count: int) -> bytes:
-            fields = {"count": count, "record_bytes": record_bytes, "control": control}
-            return (
-                records.header.const(fields)
-                .as_bits()
-                .to_bytes(byte_count(records.header), "little")
+            fields = records.header.const(
+                {"count": count, "record_bytes": record_bytes, "control": control}
             )
+            return fields.as_bits().to_bytes(byte_count(records.header), "little")
 
         for start in range(0, len(rows), most):
             batch = rows[start : start + most]

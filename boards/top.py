@@ -10,7 +10,7 @@ from amaranth.lib.wiring import In, Out
 from art1.boards.clocking import ClockAndReset, choose_clock
 from art1.boards.ice40 import Spram
 from art1.boards.indicators import LIGHTS, Indicators
-from art1.boards.parts import find_platform, part_of
+from art1.boards.parts import find_platform, part_of, request_pins
 from art1.boards.presets import Preset
 from art1.golden.errors import InputError
 from art1.rtl.cores import CORES
@@ -82,19 +82,21 @@ class Top(Elaboratable):
         m.submodules.system = system = self.system
 
         # Modem lines stay undriven, as no board's flow control is used.
-        uart = platform.request("uart", dir="-")
-        m.submodules.rx = rx = io.Buffer("i", uart.rx)
-        m.submodules.tx = tx = io.Buffer("o", uart.tx)
+        uart = request_pins(platform, "uart")
+        m.submodules.rx = rx = io.Buffer(io.Direction.Input, uart.rx)
+        m.submodules.tx = tx = io.Buffer(io.Direction.Output, uart.tx)
         m.d.comb += system.rx.eq(rx.i), tx.o.eq(system.tx)
 
         if ("esp32", 0) in platform.resources:  # a ULX3S may reboot unless this pin is held high
-            m.submodules.gpio0 = gpio0 = io.Buffer("o", platform.request("esp32", dir="-").gpio0)
+            m.submodules.gpio0 = gpio0 = io.Buffer(
+                io.Direction.Output, request_pins(platform, "esp32").gpio0
+            )
             m.d.comb += gpio0.o.eq(1)
 
         lights = system.lights.as_value()
         leds = _request_leds(platform, len(lights))
         for index, port in enumerate(leds):
-            m.submodules[f"led{index}"] = led = io.Buffer("o", port)
+            m.submodules[f"led{index}"] = led = io.Buffer(io.Direction.Output, port)
             m.d.comb += led.o.eq(lights[index:].any() if port is leds[-1] else lights[index])
         return m
 
@@ -102,6 +104,6 @@ class Top(Elaboratable):
 def _request_leds(platform: Platform, most: int) -> list[io.PortLike]:
     numbers = [number for name, number in platform.resources if name == "led"]
     if not numbers and ("rgb_led", 0) in platform.resources:
-        colours = platform.request("rgb_led", dir="-")
+        colours = request_pins(platform, "rgb_led")
         return [colours.b, colours.g, colours.r]
-    return [platform.request("led", number, dir="-") for number in numbers[:most]]
+    return [request_pins(platform, "led", number) for number in numbers[:most]]

@@ -5,7 +5,7 @@ from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from art1.rtl.codec import byte_count
-from art1.rtl.link.memory import SlotPort
+from art1.rtl.link.memory import SlotAccess, SlotPort
 from art1.rtl.link.one_hot import one_hot
 from art1.rtl.link.protocol import PREFIX_BYTES, LinkParameters
 from art1.rtl.ports import Opcode, StatusCode, request_layout, result_layout
@@ -24,8 +24,8 @@ class Executor(wiring.Component):
 
     expected: Signal
     executed: Signal
-    fetch: wiring.PureInterface
-    store: wiring.PureInterface
+    fetch: SlotAccess
+    store: SlotAccess
     requests: stream.Interface
     results: stream.Interface
     outcomes: stream.Interface

@@ -3,6 +3,8 @@
 Both directions take a few clocks over each byte, as a UART leaves them eighty or more.
 """
 
+from typing import Any
+
 from amaranth.hdl import Cat, Module, Mux, ResetInserter, Signal
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.crc.catalog import CRC32_ISO_HDLC
@@ -14,6 +16,10 @@ from art1.rtl.link.protocol import CRC_BYTES, ESCAPE, ESCAPE_FLIP, FLAG
 __all__ = ["FRAME_BYTE", "Deframer", "Framer"]
 
 FRAME_BYTE = data.StructLayout({"data": 8, "last": 1})
+
+
+def _new_crc() -> Any:  # noqa: ANN401 (the type stubs lack lib.crc)
+    return CRC32_ISO_HDLC(8).create()
 
 
 class Deframer(wiring.Component):
@@ -39,7 +45,7 @@ class Deframer(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        crc = CRC32_ISO_HDLC(8).create()
+        crc = _new_crc()
         m.submodules.crc = ResetInserter(self.closed)(crc)
         m.d.comb += crc.data.eq(self.content.payload), crc.valid.eq(self.content.valid)
 
@@ -88,7 +94,7 @@ class Framer(wiring.Component):
         sending = Signal()
         closing = Signal()
 
-        crc = CRC32_ISO_HDLC(8).create()
+        crc = _new_crc()
         m.submodules.crc = ResetInserter(idle)(crc)
         byte = Signal(8, reset_less=True)
         crc_index = Signal(range(CRC_BYTES), reset_less=True)

@@ -6,10 +6,10 @@ from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
 from art1.rtl.link.framing import Deframer
-from art1.rtl.link.memory import SlotPort
+from art1.rtl.link.memory import SlotAccess, SlotPort
 from art1.rtl.link.protocol import PREFIX_BYTES, TOKEN_BYTES, Kind, LinkParameters
 
-__all__ = ["QUERY", "Inbox"]
+__all__ = ["QUERY", "Inbox", "Query"]
 
 QUERY = wiring.Signature(
     {
@@ -22,6 +22,16 @@ QUERY = wiring.Signature(
 )
 
 
+class Query(wiring.PureInterface):
+    """The members of `QUERY`, for type checkers."""
+
+    asked: Signal
+    rewind: Signal
+    sequence: Signal
+    token: Signal
+    greeted: Signal
+
+
 class Inbox(wiring.Component):
     """Accepts the REQUESTS frame numbered `expected`, and drops every other.
 
@@ -30,10 +40,10 @@ class Inbox(wiring.Component):
     """
 
     line: stream.Interface
-    store: wiring.PureInterface
+    store: SlotAccess
     executed: Signal
     expected: Signal
-    query: wiring.PureInterface
+    query: Query
 
     def __init__(self, parameters: LinkParameters) -> None:
         self._parameters = parameters

@@ -7,7 +7,7 @@ from amaranth.utils import exact_log2
 
 from art1.rtl.link.protocol import LinkParameters
 
-__all__ = ["ByteMemory", "SlotPort", "Slots"]
+__all__ = ["ByteMemory", "SlotAccess", "SlotPort", "Slots"]
 
 
 class ByteMemory(wiring.Component):
@@ -65,13 +65,23 @@ class SlotPort(wiring.Signature):
         )
 
 
+class SlotAccess(wiring.PureInterface):
+    """The members of a `SlotPort`, for type checkers."""
+
+    valid: Signal
+    sequence: Signal
+    offset: Signal
+    data: Signal
+    done: Signal
+
+
 class Slots(wiring.Component):
     """Four ports on one memory. Each has every fourth clock, so none can hold up another."""
 
-    store_request: wiring.PureInterface
-    fetch_request: wiring.PureInterface
-    store_result: wiring.PureInterface
-    fetch_result: wiring.PureInterface
+    store_request: SlotAccess
+    fetch_request: SlotAccess
+    store_result: SlotAccess
+    fetch_result: SlotAccess
 
     def __init__(self, parameters: LinkParameters, storage: ByteMemory) -> None:
         self._parameters, self._storage = parameters, storage

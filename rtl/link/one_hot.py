@@ -5,12 +5,12 @@ Yosys keeps the binary code of Amaranth's own, and decoding that is what would l
 
 from collections.abc import Sequence
 
-from amaranth.hdl import Cat, Module, Signal, Value
+from amaranth.hdl import Cat, Module, Value
 
 __all__ = ["one_hot"]
 
 
-def one_hot(m: Module, transitions: Sequence[tuple[Signal, Value | int, Signal]]) -> None:
+def one_hot(m: Module, transitions: Sequence[tuple[Value, Value | int, Value]]) -> None:
     """Drive the states from rows of (state, condition, next state).
 
     One state must have `init=1`, and the conditions for leaving a state must exclude each other.

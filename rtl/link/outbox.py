@@ -7,8 +7,8 @@ from amaranth.utils import ceil_log2
 
 from art1.rtl.codec import byte_count
 from art1.rtl.link.framing import Framer
-from art1.rtl.link.inbox import QUERY
-from art1.rtl.link.memory import SlotPort
+from art1.rtl.link.inbox import QUERY, Query
+from art1.rtl.link.memory import SlotAccess, SlotPort
 from art1.rtl.link.one_hot import one_hot
 from art1.rtl.link.protocol import PREFIX_BYTES, STATUS, VERSION, Kind, LinkParameters
 
@@ -24,8 +24,8 @@ class Outbox(wiring.Component):
 
     expected: Signal
     executed: Signal
-    query: wiring.PureInterface
-    fetch: wiring.PureInterface
+    query: Query
+    fetch: SlotAccess
     line: stream.Interface
 
     def __init__(self, parameters: LinkParameters) -> None:

@@ -4,7 +4,8 @@ from fractions import Fraction
 from math import ceil
 
 from amaranth.hdl import Cat, Module, Signal
-from amaranth.lib import cdc, stream, wiring
+from amaranth.lib import stream, wiring
+from amaranth.lib.cdc import FFSynchronizer
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
 
@@ -58,7 +59,7 @@ class UartReceiver(wiring.Component):
         line = Signal(init=1)
         earlier = Signal(_TIMER_LATENCY, reset_less=True)
         idle = Signal(init=1)
-        m.submodules.synchronizer = cdc.FFSynchronizer(self.rx, line, init=1)
+        m.submodules.synchronizer = FFSynchronizer(self.rx, line, init=1)
         m.submodules.timer = timer = _BitTimer(self._clocks_per_bit)
         m.d.comb += timer.hold.eq(idle)
         m.d.sync += earlier.eq(Cat(line, earlier)), self.received.valid.eq(0)

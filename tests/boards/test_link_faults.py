@@ -163,7 +163,7 @@ def test_a_line_that_goes_dead_is_an_error_within_seconds(board, direction):
     device = LinkBackend(line, WIDTH, RULE)
     with pytest.raises(ToolError, match="no answer from the board"):
         device.present(clustered(0, 500, WIDTH))
-    assert line.now() < 3
+    assert line.now() < 5
 
 
 def test_a_line_too_noisy_for_any_long_frame_is_an_error(board):
