@@ -177,7 +177,8 @@ def _checked_numbers(column: Column) -> NDArray[np.float64]:
     if len(column.words):
         row = column.words[0]
         raise column.error(
-            f"{quoted(column.cell(row))} is not a number: mend it, or write ? for a missing one",
+            f"{quoted(column.cell(row))} is not a number: mend it, write ? for a missing one, "
+            f"or add --ignore {column.position} or --text {column.position}",
             row,
         )
     return column.numbers

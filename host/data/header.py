@@ -36,7 +36,8 @@ def split_header(columns: list[Column]) -> list[Column]:
 def has_header(columns: list[Column], names: Collection[str], values: Collection[str]) -> bool:
     """`names` are known to be column names, and `values` to be data."""
     first = {fold(column.cell(0)) for column in columns}
-    if any(not is_number(name) and fold(name) in first - set(values) for name in names):
+    words = {fold(name) for name in names if not is_number(name)}
+    if words & (first - set(values)) or (bool(words) and first == set(map(fold, names))):
         header = True
     elif first & set(values) and not any(_sign(c) is _Sign.WORD_OVER_NUMBERS for c in columns):
         header = False

@@ -14,7 +14,7 @@ from art1.host.data.settings import ReadSettings
 __all__ = ["Layout", "Role", "Selection", "find_column", "select", "select_like"]
 
 _LEAST_IDENTIFIED_ROWS = 8  # fewer may all differ by chance
-_IDENTIFIER_NAME = re.compile(r"(?i:(.*[ _.-])?id)|.*[a-z]I[dD]")
+_IDENTIFIER_NAME = re.compile(r"(?i:(.*[ _.-])?id|index|unnamed: 0)|.*[a-z]I[dD]")
 _QUANTITY = re.compile(
     r"[-+]?([$€£¥] ?[\d.,]+|[\d., ']*\d ?([$€£¥%]|[a-zA-Z]{1,3})|[\d.,]+[ '][\d., ']+)"
 )
@@ -161,7 +161,8 @@ def _by_position(
 def _is_identifier(column: Column) -> bool:
     """Whether it tells rows apart, and so says nothing about what they share."""
     sample = column.sample
-    named_so = _IDENTIFIER_NAME.fullmatch(column.name or "") is not None
+    named_so = (column.position, column.name) == (1, "")  # as pandas writes an index
+    named_so |= _IDENTIFIER_NAME.fullmatch(column.name or "") is not None
     if len(column) < (3 if named_so else _LEAST_IDENTIFIED_ROWS):
         return False
     if 10 * len(sample) < 9 * sample.total() or column.is_mostly(is_bit_string):

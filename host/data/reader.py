@@ -80,9 +80,8 @@ def read_data(
 def _needs_fields(settings: ReadSettings, encoding: Encoding | None) -> bool:
     """Whether even a grid of 0 and 1 has to be split into lines and columns."""
     by_column = settings.named_columns or (encoding is not None and encoding.layout is not None)
-    return bool(
-        by_column or settings.header or settings.skip_lines or settings.threshold is not None
-    )
+    by_line = settings.header or settings.skip_lines
+    return bool(by_column or by_line or _threshold(settings, encoding) is not None)
 
 
 def _known_words(settings: ReadSettings, encoding: Encoding | None) -> tuple[set[str], set[str]]:

@@ -141,6 +141,16 @@ def test_missing_text_is_a_value():
     assert strings("v,w\nyes,p\n?,p\n,q\nyes,q\n", ignore=("w",)) == ["01", "10", "10", "01"]
 
 
+def test_a_header_is_known_again_where_its_names_are_also_values():
+    text = "a,b\na,a\nb,a\na,b\n"
+    trained = read(text, header=True)
+    assert strings(text, trained.encoding) == to_strings(trained.patterns)
+
+
+def test_the_index_of_a_filtered_data_frame_is_left_out():
+    assert strings(",a,b\n3,0,1\n8,1,1\n20,1,0\n") == ["01", "11", "10"]
+
+
 def test_grades_are_text():
     assert read("doors\n" + "2\n3\n4\n5more\n" * 3).encoding.width == 4
 
