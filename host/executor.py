@@ -2,9 +2,11 @@
 
 import argparse
 import multiprocessing
+import signal
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 
 from art1.golden.errors import InputError, ToolError
 from art1.host.options import whole_number
@@ -40,7 +42,9 @@ def open_executor(jobs: int | None = None, scheduler: str | None = None) -> Iter
 @contextmanager
 def _processes(jobs: int | None) -> Iterator[Executor]:
     # A fork would copy the locks that a progress display's thread holds.
-    executor = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"))
+    context = multiprocessing.get_context("spawn")
+    end_without_traceback = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    executor = ProcessPoolExecutor(jobs, context, end_without_traceback)
     others = set(multiprocessing.active_children())
     try:
         yield executor

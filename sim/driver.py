@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing import Pipe
 from pathlib import Path
+from subprocess import TimeoutExpired
 from typing import NoReturn
 
 import numpy as np
@@ -103,9 +104,10 @@ class StreamDriver:
         """Let an idle bench end by itself, which completes the waveform."""
         try:
             if self._stop.alive and not self._busy:
-                with suppress(ConnectionError):  # `wait` says what became of it
+                # Every batch has been judged, and an error here would hide an interrupt.
+                with suppress(ConnectionError, TimeoutExpired):
                     self._bench.send(None)
-                self._run.wait(_HANG_SECONDS)
+                    self._run.process.wait(_HANG_SECONDS)
         finally:
             self._stop()
             self._bench.close()
