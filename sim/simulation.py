@@ -66,7 +66,7 @@ class Simulation(Backend):
         self.parameters, self.core, self.simulator = parameters, core, simulator
         self.stalls, self.plusargs = stalls, plusargs
         self._codec = CheckedCodec(parameters, width, junk=stalls)
-        self._driver = StreamDriver(
+        self.driver = StreamDriver(
             core_design(core, parameters),
             parameters,
             simulator=simulator,
@@ -90,7 +90,7 @@ class Simulation(Backend):
                 answers += self._stream(list(run), in_flight)
                 continue
             for reset in cast(list[Reset], run):
-                dropped = self._driver.reset(self._codec.encode(reset.doomed), reset.after)
+                dropped = self.driver.reset(self._codec.encode(reset.doomed), reset.after)
                 self._configured = False
                 answers.append(Receipt(Status.DONE, 0))
                 in_flight.append(np.array([dropped], np.uint16))
@@ -99,18 +99,18 @@ class Simulation(Backend):
 
     def restart(self, rule: Rule) -> None:
         """Like a new simulation, and far cheaper. But what a reset leaves in the core is left."""
-        self._driver.restart()
+        self.driver.restart()
         self._codec = CheckedCodec(self.parameters, self.inputs, junk=self.stalls)
         self._rule, self._configured = rule, False
 
     def close(self) -> None:
-        self._driver.close()
+        self.driver.close()
 
     def _restore_rule(self) -> None:
         """Leave the rule that a reset restores to the reset, so that this is tested too."""
         after_reset = self.parameters.inputs, Rule(L=self.parameters.L)
         if not self._configured and (self.inputs, self._rule) != after_reset:
-            self._driver.exchange(self._codec.encode([Configure(self._rule)]))
+            self.driver.exchange(self._codec.encode([Configure(self._rule)]))
         self._configured = True
 
     def _stream(
@@ -123,7 +123,7 @@ class Simulation(Backend):
         pieces: list[Answer] = []
         for batch in planned:
             pending.append((batch, requests := self._codec.encode(batch)))
-            came = self._driver.exchange(requests, drain=batch is planned[-1])
+            came = self.driver.exchange(requests, drain=batch is planned[-1])
             self.cycles += came.clocks
             in_flight.append(came.in_flight)
             results = np.concatenate([results, came.results])

@@ -9,7 +9,7 @@ from art1.golden.errors import InputError, ToolError
 from art1.golden.operations import Configure, Present, Read, Receipt, Status
 from art1.golden.parameters import Rule
 from art1.rtl.parameters import CoreParameters
-from art1.sim import driver
+from art1.sim import harness
 from art1.sim import simulation as simulation_module
 from art1.sim.core_design import CoreDesign, core_design
 from art1.sim.driver import PortFault
@@ -30,7 +30,7 @@ def simulate(**options):
 
 
 def process_of(simulation):
-    return simulation._driver._run.process
+    return simulation.driver.harness.process
 
 
 def with_statement(statement):
@@ -145,7 +145,7 @@ def test_a_design_that_ends_or_stops_time_is_a_tool_error(action, message, monke
     core = with_statement(f"always @(posedge requests__valid) {action};")
     with Simulation(SMALL, 6, Rule(), core=core, simulator="icarus") as simulation:
         if message == "hung":
-            monkeypatch.setattr(driver, "_HANG_SECONDS", 1)
+            monkeypatch.setattr(harness, "_HANG_SECONDS", 1)
         with pytest.raises(ToolError, match=message):
             simulation.present(from_strings(["110011"]))
         assert process_of(simulation).poll() is not None
