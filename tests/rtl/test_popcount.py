@@ -25,7 +25,7 @@ def test_it_counts_a_vector_every_clock(width, staging):
             await ctx.tick()
 
     m = Module()
-    m.domains.sync, m.submodules.popcount = ClockDomain(), popcount
+    m.domains.sync, m.submodules.popcount = ClockDomain("sync"), popcount
     simulator = Simulator(m)
     simulator.add_clock(1e-6)
     simulator.add_testbench(bench)
