@@ -1,0 +1,1 @@
+"""Formal proofs of the blocks and the cores, and exhaustive checks of their arithmetic."""
