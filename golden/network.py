@@ -32,7 +32,8 @@ __all__ = ["Network"]
 
 Words = NDArray[np.uint64]
 _BLOCK = 128  # patterns scored at once; a change then re-scores one category for them
-_RESET = -1.0  # the score of a category that fails vigilance
+_CACHED_WORDS = 1 << 16  # scored at once, so that they stay in the CPU's cache
+_RESET = 0  # the score of a category that fails vigilance; any that passes scores more
 
 
 class Network(Backend):
@@ -80,7 +81,8 @@ class Network(Backend):
     def _configure(self, rule: Rule) -> None:
         self.rule, n = rule, self.inputs
         self._limit = rule.categories or self.capacity or inf
-        self._least_overlap = np.array([ceil(rule.vigilance * size) for size in range(n + 1)])
+        least_overlaps = [ceil(rule.vigilance * size) for size in range(n + 1)]
+        self._least_overlap = np.array(least_overlaps, np.uint16)
         # Every divisor is multiplied by L's denominator, to make it an integer.
         p, q = simplest_choice(rule.L, n).as_integer_ratio()
         self._divisor = p - q + q * np.arange(n + 1.0)
@@ -93,45 +95,56 @@ class Network(Backend):
     def _present(self, patterns: Words, commit: bool, refine: bool) -> Results:
         sizes = _count(patterns)
         least_overlaps = self._least_overlap[sizes, None]
+        uncommitted_scores = sizes / self._uncommitted_divisor
         shape = len(sizes), self._committed + len(sizes)
-        overlaps, scores = np.empty(shape, np.uint16), np.full(shape, _RESET)
+        overlaps, scores = np.empty(shape, np.uint16), np.zeros(shape)
 
         def score(first: int, categories: slice) -> None:
             """Steps 2 and 5, for the patterns from `first` on."""
             overlap = _count(patterns[:, first:, None] & self._prototypes[:, None, categories])
             overlaps[first:, categories] = overlap
-            scores[first:, categories] = np.where(
-                overlap < least_overlaps[first:],
-                _RESET,
-                overlap / self._divisor[self._sizes[categories]],
-            )
+            overlap *= overlap >= least_overlaps[first:]
+            scores[first:, categories] = overlap / self._divisor[self._sizes[categories]]
 
-        for start in range(0, self._committed, _BLOCK):  # in pieces that stay in the CPU's cache
-            score(0, slice(start, min(start + _BLOCK, self._committed)))
+        step = _CACHED_WORDS // patterns.size
+        for start in range(0, self._committed, step):
+            score(0, slice(start, min(start + step, self._committed)))
 
-        results = []
-        for i, size in enumerate(sizes.tolist()):
+        # Most patterns of a long run plainly match. Until something changes, they skip the loop.
+        results, winners = np.empty(len(sizes), RESULT), scores.argmax(axis=1)
+        won = np.arange(len(sizes)), winners
+        results["status"], results["category"] = Status.MATCHED, winners
+        results["input_size"], results["overlap"] = sizes, overlaps[won]
+        results["prototype_size"] = self._sizes[winners]
+        plain = scores[won] > commit * uncommitted_scores
+        plain &= (overlaps[won] == self._sizes[winners]) | (not refine)
+
+        changed = False
+        for i, is_plain in enumerate(plain.tolist()):
+            if is_plain and not changed:
+                continue
             j = int(scores[i].argmax())  # ties go to the lowest index
-            best = scores.item(i, j)
+            size, best = sizes.item(i), scores.item(i, j)
             may_commit = commit and self._committed < self._limit
             if size == 0:
-                results.append((Status.EMPTY, -1, 0, 0, 0))
-            elif may_commit and size / self._uncommitted_divisor > best:
-                j = self._committed
-                results.append((Status.NEW, j, size, 0, 0))
+                results[i] = Status.EMPTY, -1, 0, 0, 0
+            elif may_commit and (best == _RESET or uncommitted_scores.item(i) > best):
+                j, changed = self._committed, True
+                results[i] = Status.NEW, j, size, 0, 0
                 self._store(j, patterns[:, i], size)
                 score(i + 1, slice(j, j + 1))
             elif best == _RESET:
-                results.append((Status.FULL if commit else Status.NO_MATCH, -1, size, 0, 0))
+                results[i] = Status.FULL if commit else Status.NO_MATCH, -1, size, 0, 0
             else:
                 overlap, prototype_size = overlaps.item(i, j), self._sizes.item(j)
                 learns = refine and overlap < prototype_size
                 status = Status.LEARNED if learns else Status.MATCHED
-                results.append((status, j, size, overlap, prototype_size))
+                results[i] = status, j, size, overlap, prototype_size
                 if learns:
+                    changed = True
                     self._store(j, self._prototypes[:, j] & patterns[:, i], overlap)
                     score(i + 1, slice(j, j + 1))
-        return np.array(results, RESULT)
+        return results
 
     def _store(self, j: int, prototype: Words, size: int) -> None:
         if j == len(self._sizes):
