@@ -1,6 +1,7 @@
 """Boards with a core size, a clock and a placer seed that are known to meet timing."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from art1.rtl.parameters import CoreParameters
 
@@ -24,12 +25,22 @@ class Preset:
     nextpnr_options: tuple[str, ...] = ()
 
 
+_ICE40 = partial(
+    Preset,
+    # Cells share a clock enable in eights, and a global buffer is 10 ns from the logic.
+    synthesis_options=("-dffe_min_ce_use 4",),
+    nextpnr_options=("--no-promote-globals", "--placer-heap-timingweight 30"),
+)
+_ECP5 = partial(
+    Preset,
+    synthesis_options=("-nowidelut",),  # wide LUTs take far more cells for the adder trees
+    nextpnr_options=("--placer static",),  # its wires are a quarter shorter than the default's
+)
+
 PRESETS: dict[str, Preset] = {
-    "icebreaker": Preset(
-        "icebreaker", CoreParameters(128, 256, lanes=2), clock_mhz=36, synthesis_options=("-dsp",)
-    ),
-    "hx8k": Preset("ice40-hx8k-b-evn", CoreParameters(128, 256, lanes=2), clock_mhz=60),
-    "ulx3s-12f": Preset("ulx3s-12f", CoreParameters(128, 256, lanes=8), clock_mhz=80),
-    "ulx3s-85f": Preset("ulx3s-85f", CoreParameters(128, 256, lanes=64), clock_mhz=105),
-    "ulx3s-85f-wide": Preset("ulx3s-85f", CoreParameters(1024, 1024, lanes=24), clock_mhz=100),
+    "icebreaker": _ICE40("icebreaker", CoreParameters(128, 256, lanes=2), 57.75),
+    "hx8k": _ICE40("ice40-hx8k-b-evn", CoreParameters(128, 256, lanes=2), 120),
+    "ulx3s-12f": _ECP5("ulx3s-12f", CoreParameters(128, 256, lanes=8), 115),
+    "ulx3s-85f": _ECP5("ulx3s-85f", CoreParameters(128, 256, lanes=64), 115),
+    "ulx3s-85f-wide": _ECP5("ulx3s-85f", CoreParameters(1024, 1024, lanes=4, word=1024), 85),
 }

@@ -114,7 +114,7 @@ class Codec:
         return category if 0 <= category < capacity else capacity
 
     def _words(self, patterns: Bits | None, **fields: object) -> Words:
-        common = self.request_layout.const(fields).as_bits()
+        common = self.request_layout.const({**fields}).as_bits()
         word = np.frombuffer(common.to_bytes(byte_count(self.request_layout), "little"), np.uint8)
         if patterns is None:
             return word[None]

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 
-from amaranth.hdl import unsigned
+from amaranth.hdl import Module, unsigned
 from amaranth.lib import data, enum, stream, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -131,6 +131,9 @@ class Core(wiring.Component, ABC):
                 "results": Out(stream.Signature(result_layout(parameters))),
             }
         )
+
+    @abstractmethod
+    def elaborate(self, platform: object) -> Module: ...
 
     @property
     @abstractmethod

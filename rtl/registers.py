@@ -1,12 +1,12 @@
 """The state that both cores keep beside the prototypes, and the rules for changing it."""
 
-from amaranth.hdl import Module, Mux, Signal
+from amaranth.hdl import Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
+from art1.rtl.compare import below
 from art1.rtl.parameters import CoreParameters, Preload
 from art1.rtl.ports import Divisor, Opcode, request_layout, settings_fields, settings_layout
-from art1.rtl.vigilance import fraction_bits
 
 __all__ = ["Registers"]
 
@@ -16,8 +16,8 @@ class Registers(wiring.Component):
 
     Hold any request but a PRESENT on `request`. One clock later `allowed` says whether it is DONE
     or REFUSED, and a pulse on `apply` then carries out its effect here, if it is allowed. Moving
-    the prototype of a READ or a WRITE is the core's job. Every output is a register, and all are
-    valid from the second clock after a reset.
+    the prototype of a READ or a WRITE is the core's job. The outputs are valid from the second
+    clock after a reset.
     """
 
     request: data.View
@@ -47,9 +47,8 @@ class Registers(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        n, capacity = self._parameters.inputs, self._parameters.categories
+        capacity = self._parameters.categories
         category, wanted = self.request.category, self.request.data.settings
-        applies = self.apply & self.allowed
 
         # Outlives a reset, as the memory that it describes does.
         untouched = Signal(init=1, reset_less=True)
@@ -57,34 +56,41 @@ class Registers(wiring.Component):
         m.d.sync += starting.eq(0)
         with m.If(starting):
             m.d.sync += self.committed.eq(Mux(untouched, len(self._preload.prototypes), 0))
-        with m.If(self.commit):
-            m.d.sync += self.committed.eq(self.committed + 1)
-        with m.If(self.commit | self.learn):
-            m.d.sync += untouched.eq(0)
-        m.d.sync += self.has_room.eq(self.committed < self.settings.limit)
+        m.d.sync += self.has_room.eq(below(self.committed, self.settings.limit))
 
+        # Each check has a register of its own, to keep it apart from the wide enables that follow.
+        opcode = self.request.opcode
+        configures = Signal()
+        clears = Signal()
+        reads = Signal()
+        replaces = Signal()
         appends = Signal()
-        m.d.sync += appends.eq(category == self.committed), self.allowed.eq(0)
-        with m.Switch(self.request.opcode):
-            with m.Case(Opcode.CONFIGURE):
-                m.d.sync += self.allowed.eq(
-                    (wanted.vigilance != 0)
-                    & (wanted.vigilance <= 2 ** fraction_bits(n))
-                    & (wanted.limit <= capacity)
-                    & (wanted.width != 0)
-                    & (wanted.width <= n)
-                    & wanted.divisor.as_value().matches(*Divisor)
-                )
-                with m.If(applies):
-                    m.d.sync += self.settings.eq(wanted)
-            with m.Case(Opcode.CLEAR):
-                m.d.sync += self.allowed.eq(1)
-                with m.If(applies):
-                    m.d.sync += self.committed.eq(0), untouched.eq(0)
-            with m.Case(Opcode.READ):
-                m.d.sync += self.allowed.eq(category < self.committed)
-            with m.Case(Opcode.WRITE):
-                m.d.sync += self.allowed.eq((category <= self.committed) & (category != capacity))
-                with m.If(applies):
-                    m.d.sync += self.committed.eq(self.committed + appends), untouched.eq(0)
+        m.d.sync += [
+            configures.eq((opcode == Opcode.CONFIGURE) & self._in_range(wanted)),
+            clears.eq(opcode == Opcode.CLEAR),
+            reads.eq((opcode == Opcode.READ) & below(category, self.committed)),
+            replaces.eq((opcode == Opcode.WRITE) & below(category, self.committed)),
+            appends.eq(
+                (opcode == Opcode.WRITE) & (category == self.committed) & (category != capacity)
+            ),
+        ]
+        m.d.comb += self.allowed.eq(configures | clears | reads | replaces | appends)
+        with m.If(self.apply & configures):
+            m.d.sync += self.settings.eq(wanted)
+        with m.If(self.commit | self.apply & appends):
+            m.d.sync += self.committed.eq(self.committed + 1)
+        with m.If(self.apply & clears):
+            m.d.sync += self.committed.eq(0)
+        with m.If(self.commit | self.learn | self.apply & (clears | replaces | appends)):
+            m.d.sync += untouched.eq(0)
         return m
+
+    def _in_range(self, settings: data.View) -> Value:
+        n = self._parameters.inputs
+        return (
+            (settings.vigilance[-1] ^ settings.vigilance[:-1].any())  # above 0, and at most 1.0
+            & ~below(self._parameters.categories, settings.limit)
+            & (settings.width != 0)
+            & ~below(n, settings.width)
+            & settings.divisor.as_value().matches(*Divisor)
+        )

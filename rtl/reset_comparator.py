@@ -4,6 +4,8 @@ from amaranth.hdl import Module, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
+from art1.rtl.compare import below
+
 __all__ = ["ResetComparator"]
 
 
@@ -24,6 +26,6 @@ class ResetComparator(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         too_little = Signal(reset_less=True)  # rewritten every clock
-        m.d.sync += too_little.eq(self.overlap < self.least_overlap)
+        m.d.sync += too_little.eq(below(self.overlap, self.least_overlap))
         m.d.comb += self.reset.eq(too_little)
         return m

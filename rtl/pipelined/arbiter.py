@@ -26,8 +26,8 @@ class Arbiter(wiring.Component):
     after `latency`. No update may come in between.
 
     If the array's best has changed since its scan, only its recent lane speaks for it. Which of the
-    array's other categories is best is then unknown, but none exceeds the runner-up's score. So that
-    score competes too, as a contender marked `unknown`.
+    array's other categories is best is then unknown, but none exceeds the runner-up's score. So
+    that score competes too, as a contender marked `unknown`.
     """
 
     details: data.View
@@ -71,16 +71,18 @@ class Arbiter(wiring.Component):
         m = Module()
         geometry = self._geometry
         finding = delayed(m, self.finding, 1, "finding")
+        size = self._size_of(m, self.finding.category)
         scanned = register(geometry.contender, "scanned")
         m.d.sync += [
             scanned.score.eq(finding.score),
             scanned.category.eq(finding.category),
             scanned.overlap.eq(finding.overlap),
-            scanned.size.eq(self._size_of(m, self.finding.category)),
+            scanned.size.eq(size),
+            scanned.wears.eq(finding.overlap != size),
         ]
         contenders = [scanned, self._uncommitted(m)]
         if not geometry.recent_lanes:
-            m.d.comb += self.winner.eq(final(m, contenders, lambda each: each.score))
+            m.d.comb += self.winner.eq(final(m, contenders))
             return m
 
         m.submodules.recent = recent = RecentLanes(geometry)

@@ -15,7 +15,7 @@ from art1.rtl.pipelined.group import (
     scoring_layout,
 )
 from art1.rtl.pipelined.stages import delayed, register
-from art1.rtl.pipelined.tournament import duel
+from art1.rtl.pipelined.tournament import FINAL_CLOCKS, duel, ladder
 
 __all__ = ["CategoryArray"]
 
@@ -27,7 +27,7 @@ class CategoryArray(wiring.Component):
     crosses the chip. `latency` clocks after each row's last fold, `found` is high and `finding`
     is the best of that pattern's rows so far. `fetched` follows a step that is held steady.
 
-    `weight` must hold from a write's `word` for `tally_clocks` more. The step after a write is lost.
+    `weight` must hold for `tally_clocks` from a write's `word`. The step after a write is lost.
     """
 
     step: data.View
@@ -47,7 +47,8 @@ class CategoryArray(wiring.Component):
         self._entry = 1 if geometry.recent_lanes else 0
         self._until_scoring = 2 + self._entry + geometry.tally_clocks
         chain = geometry.groups if geometry.groups > 1 else 0
-        self.latency = self._until_scoring + group_clocks(geometry) + chain + 1
+        self._over_rows = FINAL_CLOCKS if geometry.unhurried else 1
+        self.latency = self._until_scoring + group_clocks(geometry) + chain + self._over_rows
         parameters = geometry.parameters
         super().__init__(
             {
@@ -98,7 +99,7 @@ class CategoryArray(wiring.Component):
 
         assert leader is not None
         m.d.comb += self.fetched.eq(fetched)
-        remaining = self.latency - 1 - (self._until_scoring - 2)
+        remaining = self.latency - self._over_rows - (self._until_scoring - 2)
         self._best_over_rows(m, leader, delayed(m, step_to_judge, remaining, "competing"))
         return m
 
@@ -135,18 +136,22 @@ class CategoryArray(wiring.Component):
 
     def _best_over_rows(self, m: Module, leader: data.View, step: data.View) -> None:
         geometry = self._geometry
-        of_row, so_far = Signal(geometry.finding), register(geometry.finding, "so_far")
+        of_row = Signal(geometry.finding)
         m.d.comb += [
             of_row.eq(leader),  # the category takes the lane's place, as the last field
             of_row.category.eq(step.row * geometry.lanes + leader.lane),
         ]
         complete = step.scan & (step.fold == geometry.folds - 1)
-        with m.If(complete & (step.row == 0)):
-            m.d.sync += so_far.eq(of_row)
-        with m.Elif(complete):
-            duel(m, so_far, so_far, of_row)
+        if geometry.unhurried:
+            so_far = ladder(m, of_row, enters=complete, first=step.row == 0)
+        else:
+            so_far = register(geometry.finding, "so_far")
+            with m.If(complete & (step.row == 0)):
+                m.d.sync += so_far.eq(of_row)
+            with m.Elif(complete):
+                duel(m, so_far, so_far, of_row)
         m.d.comb += [
             self.finding.eq(so_far),
-            self.found.eq(delayed(m, complete, 1, "found")),
-            self.found_slot.eq(delayed(m, step.slot, 1, "found_slot")),
+            self.found.eq(delayed(m, complete, self._over_rows, "found")),
+            self.found_slot.eq(delayed(m, step.slot, self._over_rows, "found_slot")),
         ]

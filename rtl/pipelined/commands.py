@@ -5,6 +5,7 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from art1.rtl.pipelined.geometry import Geometry
+from art1.rtl.pipelined.stages import delayed
 from art1.rtl.ports import Opcode, StatusCode, request_layout
 
 __all__ = ["Commands"]
@@ -61,8 +62,9 @@ class Commands(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         opcode, change = self.request.opcode, self.change
+        reads = self.allowed & delayed(m, opcode == Opcode.READ, 1, "is_read")
+        writes = self.allowed & delayed(m, opcode == Opcode.WRITE, 1, "is_write")
         m.d.sync += [
-            change.category.eq(self.request.category),
             change.slot.eq(self.tail),
             change.replace.eq(1),
             self.apply.eq(0),
@@ -73,19 +75,20 @@ class Commands(wiring.Component):
             with m.State("WAKE"):  # the registers count the prototypes in this clock
                 m.next = "IDLE"
             with m.State("IDLE"):
+                m.d.sync += change.category.eq(self.request.category)
                 with m.If(self.valid & (opcode != Opcode.PRESENT) & self.drained):
                     m.d.sync += self.idle.eq(0), self.apply.eq(1)
                     m.next = "APPLY"
             with m.State("APPLY"):
                 m.d.sync += [
                     self.status.eq(Mux(self.allowed, StatusCode.DONE, StatusCode.REFUSED)),
-                    change.read.eq(opcode == Opcode.READ),
+                    change.read.eq(reads),
                 ]
-                with m.If(self.allowed & (opcode == Opcode.WRITE)):
+                with m.If(writes):
                     m.d.sync += self.load.eq(1)
                     m.next = "MEASURE"
                 with m.Else():
-                    m.d.sync += self.start.eq(self.allowed & (opcode == Opcode.READ))
+                    m.d.sync += self.start.eq(reads)
                     m.next = "MOVE"
             with m.State("MEASURE"):
                 m.d.sync += change.size.eq(self.size)

@@ -99,14 +99,15 @@ class PipelinedCore(Core):
         window, scanner, array, updater = self._window, self._scanner, self._array, self._updater
         step = Signal(self.geometry.step)
         # Delayed, this covers the updater's steps and the one that is lost after its write.
-        pauses = updater.start | updater.busy | self._resolver.crowded
+        pauses = updater.start | updater.busy | ~self._commands.idle | self._resolver.crowded
+        paused = delayed_pulse(m, pauses, 1, "paused")
         m.d.comb += [
             scanner.scannable.eq(window.scannable),
             scanner.committed.eq(self._registers.committed),
-            scanner.pause.eq(delayed_pulse(m, pauses, 1, "pauses")),
+            scanner.pause.eq(paused),
             scanner.restart.eq(self._resolver.rescan),
             scanner.head.eq(self._resolver.head),
-            step.eq(Mux(updater.busy, updater.step, scanner.step)),
+            step.eq(Mux(paused, updater.step, scanner.step)),
             window.step.eq(step),
             updater.pattern_word.eq(window.word),
             array.step.eq(step),
@@ -160,7 +161,7 @@ class PipelinedCore(Core):
         layout = summary_layout(self.geometry)
         m.submodules.queue = queue = SyncFIFO(width=layout.size, depth=self.geometry.slots)
         receipt = Signal(layout)
-        delivered = self.results.valid & self.results.ready
+        delivered = delayed_pulse(m, self.results.valid & self.results.ready, 1, "delivered")
         m.d.comb += [
             receipt.status.eq(commands.status),
             receipt.category.eq(self._registers.committed),
@@ -173,5 +174,4 @@ class PipelinedCore(Core):
             self.results.payload.prototype.eq(self._updater.prototype),
             self._window.release.eq(delivered & commands.idle),
             commands.delivered.eq(delivered),
-            self._updater.forget.eq(commands.idle),
         ]

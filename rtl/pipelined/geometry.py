@@ -8,10 +8,10 @@ from art1.rtl.parameters import CoreParameters
 from art1.rtl.pipelined.score import score_tables
 from art1.rtl.popcount import popcount_latency
 
-__all__ = ["GROUP_LANES", "POPCOUNT_STAGING", "Geometry"]
+__all__ = ["GROUP_LANES", "Geometry"]
 
 GROUP_LANES = 8  # as many lanes as one register can feed across an FPGA in a clock
-POPCOUNT_STAGING = (4, 3)  # levels of logic a clock; those of the first that wires and ANDs take
+_UNHURRIED_LANES = 4
 _RECENT_LANES = 8
 
 
@@ -27,9 +27,13 @@ class Geometry:
         self.groups = -(-self.lanes // GROUP_LANES)
         # Where a scan is short beside the pipeline, starting again at each change is too slow.
         self.recent_lanes = _RECENT_LANES if self.groups > 1 and self.folds == 1 else 0
-        # Enough patterns in flight to fill the pipeline; a few lanes keep it busy with two.
-        self.slots = 32 if self.recent_lanes else 8 if self.lanes > 4 else 2
-        self.tally_clocks = popcount_latency(self.word, *POPCOUNT_STAGING) + (self.folds > 1)
+        # Where a scan is long beside the pipeline, more stages cost little and give a faster clock.
+        self.unhurried = self.lanes <= _UNHURRIED_LANES
+        # Enough patterns in flight to fill the pipeline.
+        self.slots = 32 if self.recent_lanes else 2 if self.unhurried else 8
+        # Levels of logic a clock, and those of the first clock that wires and ANDs take.
+        self.popcount_staging = (3, 2) if self.unhurried else (4, 3)
+        self.tally_clocks = popcount_latency(self.word, *self.popcount_staging) + (self.folds > 1)
         self.tables = score_tables(parameters.inputs, parameters.L)
 
         size, category = parameters.size_shape, parameters.category_shape
@@ -76,6 +80,7 @@ class Geometry:
                 "category": category,
                 "overlap": size,
                 "size": size,
+                "wears": 1,  # the overlap is less than the size
                 "uncommitted": 1,
                 "unknown": 1,  # no category, but a score that one may have
             }

@@ -11,13 +11,11 @@ from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
 
 from art1.rtl.pipelined.geometry import GROUP_LANES, Geometry
-from art1.rtl.pipelined.lane import Lane
+from art1.rtl.pipelined.lane import IN_BLOCK_RAM, Lane
 from art1.rtl.pipelined.stages import delayed
-from art1.rtl.pipelined.tournament import knockout
+from art1.rtl.pipelined.tournament import FINAL_CLOCKS, final, knockout
 
 __all__ = ["Group", "entrant_layout", "group_clocks", "matching_layout", "scoring_layout"]
-
-_SCORING_CLOCKS = 3
 
 
 def matching_layout(geometry: Geometry) -> data.StructLayout:
@@ -57,9 +55,13 @@ def _rounds(geometry: Geometry) -> int:
     return ceil_log2(min(geometry.lanes, GROUP_LANES))
 
 
+def _holds_a_final(geometry: Geometry) -> bool:
+    return geometry.unhurried and geometry.lanes > 1
+
+
 def group_clocks(geometry: Geometry) -> int:
     """From a group's `scoring` to its `best`."""
-    return _SCORING_CLOCKS + _rounds(geometry)
+    return IN_BLOCK_RAM + (FINAL_CLOCKS if _holds_a_final(geometry) else _rounds(geometry))
 
 
 class Group(wiring.Component):
@@ -97,8 +99,8 @@ class Group(wiring.Component):
 
         entrants, fetched = [], []
         for place, number in enumerate(self._lanes):
-            m.submodules[f"lane{number}"] = lane = Lane(geometry, _SCORING_CLOCKS)
-            entrant = Signal(self.best.shape(), name=f"entrant{number}")
+            m.submodules[f"lane{number}"] = lane = Lane(geometry, IN_BLOCK_RAM)
+            entrant = Signal(entrant_layout(geometry, len(self._lanes)), name=f"entrant{number}")
             m.d.comb += [
                 lane.pattern.eq(self.word),
                 lane.prototype.eq(self._prototype(m, place, matched.address)),
@@ -112,10 +114,11 @@ class Group(wiring.Component):
             ]
             entrants.append(entrant)
             fetched.append(Mux(matched.lane == number, lane.prototype, 0))
-        m.d.comb += [
-            self.best.eq(knockout(m, entrants, _rounds(geometry))),
-            self.fetched.eq(reduce(or_, fetched)),
-        ]
+        if _holds_a_final(geometry):
+            m.d.comb += self.best.eq(final(m, entrants))
+        else:
+            m.d.comb += self.best.eq(knockout(m, entrants, _rounds(geometry)))
+        m.d.comb += self.fetched.eq(reduce(or_, fetched))
         return m
 
     def _prototype(self, m: Module, place: int, write_address: Value) -> Value:
@@ -140,16 +143,14 @@ class Group(wiring.Component):
     def _weights(self, m: Module, scored: data.View) -> data.View:
         """The logarithm of each lane's bottom-up weight, 1 / (L - 1 + |w|)."""
         geometry, lanes = self._geometry, self._lanes
-        initial = [[0] * len(lanes) for _ in range(geometry.rows)]
+        bits, initial = geometry.tables.bits, [0] * geometry.rows
         for place, prototypes in enumerate(self._held):
             for row, prototype in enumerate(prototypes):
-                initial[row][place] = geometry.tables.weight[prototype.bit_count()]
+                initial[row] |= geometry.tables.weight[prototype.bit_count()] << place * bits
         m.submodules.weights = memory = Memory(
-            shape=data.ArrayLayout(geometry.tables.bits, len(lanes)),
-            depth=geometry.rows,
-            init=initial,
+            shape=bits * len(lanes), depth=geometry.rows, init=initial
         )
-        write, read = memory.write_port(granularity=1), memory.read_port()
+        write, read = memory.write_port(granularity=bits), memory.read_port()
         chosen = Cat(self.scoring.write & (self.scoring.lane == number) for number in lanes)
         m.d.comb += [
             write.en.eq(delayed(m, chosen, 1, "writes_weight")),
@@ -158,4 +159,4 @@ class Group(wiring.Component):
             read.addr.eq(scored.row),
             read.en.eq(~write.en.any()),
         ]
-        return read.data
+        return data.View(data.ArrayLayout(bits, len(lanes)), read.data)

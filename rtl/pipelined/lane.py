@@ -9,7 +9,9 @@ from art1.rtl.pipelined.stages import delayed, look_up
 from art1.rtl.pipelined.tally import Tally
 from art1.rtl.reset_comparator import ResetComparator
 
-__all__ = ["Lane"]
+__all__ = ["IN_BLOCK_RAM", "IN_LUTS", "Lane"]
+
+IN_LUTS, IN_BLOCK_RAM = 2, 3  # clocks to score an overlap: block RAM is slow to answer
 
 
 class Lane(wiring.Component):
@@ -22,8 +24,7 @@ class Lane(wiring.Component):
     | `tally_clocks` + `scoring` - 1   | `weight`                                   |
     | `tally_clocks` + `scoring`       | `score` and `overlap`                      |
 
-    With `scoring` 3 the table of logarithms fits a block RAM, which is slow to answer. With 1 it
-    is made of LUTs.
+    `scoring` is `IN_BLOCK_RAM` or `IN_LUTS`, for where the table of logarithms is to lie.
     """
 
     pattern: Signal
@@ -63,9 +64,9 @@ class Lane(wiring.Component):
             comparator.least_overlap.eq(self.least_overlap),
         ]
 
-        domain = "sync" if scoring > 1 else "comb"
+        domain = "sync" if scoring == IN_BLOCK_RAM else "comb"
         logarithm = look_up(m, "logarithms", [geometry.tables.overlap], tally.count, domain=domain)
-        logarithm = delayed(m, logarithm, max(scoring - 2, 0), "logarithm")
+        logarithm = delayed(m, logarithm, 1, "logarithm")
         quotient = delayed(m, (logarithm + self.weight)[: len(self.weight)], 1, "quotient")
         passes = delayed(m, self.live & ~comparator.reset, scoring - 1, "passes")
         m.d.comb += [

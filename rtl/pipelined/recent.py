@@ -5,7 +5,7 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from art1.rtl.pipelined.geometry import Geometry
-from art1.rtl.pipelined.lane import Lane
+from art1.rtl.pipelined.lane import IN_BLOCK_RAM, IN_LUTS, Lane
 from art1.rtl.pipelined.stages import delayed, delayed_pulse, register
 
 __all__ = ["RecentLanes", "recent_clocks"]
@@ -14,7 +14,7 @@ _LARGEST_LUT_TABLE = 256
 
 
 def _scoring_clocks(geometry: Geometry) -> int:
-    return 1 if geometry.parameters.inputs <= _LARGEST_LUT_TABLE else 3
+    return IN_LUTS if geometry.parameters.inputs <= _LARGEST_LUT_TABLE else IN_BLOCK_RAM
 
 
 def recent_clocks(geometry: Geometry) -> int:
@@ -88,6 +88,7 @@ class RecentLanes(wiring.Component):
                 contender.category.eq(held.category),
                 contender.overlap.eq(lane.overlap),
                 contender.size.eq(held.size),
+                contender.wears.eq(lane.overlap != held.size),
             ]
         m.d.comb += self.holds_probe.eq(Cat(holds_probe).any())
         return m

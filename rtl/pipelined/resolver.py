@@ -11,6 +11,8 @@ from art1.rtl.ports import StatusCode, result_layout
 
 __all__ = ["Resolver", "summary_layout"]
 
+_STORING_CLOCKS = 2  # into a memory, and out again
+
 
 def summary_layout(geometry: Geometry) -> data.StructLayout:
     """A result without its last and widest field, the prototype."""
@@ -51,8 +53,9 @@ class Resolver(wiring.Component):
     ) -> None:
         self._geometry = geometry
         self._finding_due, self._arbiter_clocks = finding_due, arbiter_clocks
-        # A pattern sets out before its scan is over, to meet its finding just as that is stored.
-        self._head_start = array_clocks - finding_due
+        # A pattern sets out before its scan is over, to meet its finding as early as it can.
+        storing = _STORING_CLOCKS if geometry.recent_lanes else 0
+        self._head_start = array_clocks + storing - finding_due - 2
         self.latency = self._head_start + 1 + 1 + arbiter_clocks + 1
         super().__init__(
             {
@@ -96,18 +99,6 @@ class Resolver(wiring.Component):
             m.d.sync += pointer.eq(pointer + 1)
         m.d.comb += self.slot.eq(pointer)
 
-        m.submodules.findings = findings = Memory(
-            shape=geometry.finding, depth=geometry.slots, init=[]
-        )
-        write, read = findings.write_port(), findings.read_port()
-        m.d.comb += [
-            write.en.eq(self.found),
-            write.addr.eq(self.found_slot),
-            write.data.eq(self.found_finding),
-            read.addr.eq(delayed(m, self.slot, self._finding_due, "slot")),
-            self.finding.eq(read.data),
-        ]
-
         arrives = (
             delayed_pulse(m, sets_out, 1 + self._arbiter_clocks, "arbitrating", stale) & ~stale
         )
@@ -116,7 +107,7 @@ class Resolver(wiring.Component):
             m, delayed(m, self.details, self._arbiter_clocks - 1, "sized").size == 0, 1, "empty"
         )
         wins = self.winner.score[-1] & ~empty
-        learns = details.refine & (self.winner.overlap != self.winner.size)
+        learns = details.refine & self.winner.wears
         decides = Signal()
         m.d.comb += decides.eq(arrives & (empty | ~self.winner.unknown))
         changes, doubts = decides & wins & (self.winner.uncommitted | learns), arrives & ~decides
@@ -128,12 +119,28 @@ class Resolver(wiring.Component):
         ]
         with m.If(decides):
             m.d.sync += self.head.eq(self.head + 1)
-        with m.If(arrives):
-            self._report(m, details, empty=empty, wins=wins, learns=learns)
+        self._report(m, details, empty=empty, wins=wins, learns=learns)
+        self._order_change(m, details, arrives)
         if geometry.recent_lanes:
+            self._keep_findings(m)
             self._count_missed(m)
             self._limit_crowding(m)
+        else:  # no pattern ever waits between its scan and its decision
+            m.d.comb += self.finding.eq(self.found_finding)
         return m
+
+    def _keep_findings(self, m: Module) -> None:
+        m.submodules.findings = findings = Memory(
+            shape=self._geometry.finding, depth=self._geometry.slots, init=[]
+        )
+        write, read = findings.write_port(), findings.read_port()
+        m.d.comb += [
+            write.en.eq(self.found),
+            write.addr.eq(self.found_slot),
+            write.data.eq(self.found_finding),
+            read.addr.eq(delayed(m, self.slot, self._finding_due, "slot")),
+            self.finding.eq(read.data),
+        ]
 
     def _count_missed(self, m: Module) -> None:
         geometry, scan = self._geometry, self.scan
@@ -166,7 +173,7 @@ class Resolver(wiring.Component):
     def _report(
         self, m: Module, details: data.View, *, empty: Value, wins: Value, learns: Value
     ) -> None:
-        winner, summary, change = self.winner, self.summary, self.change
+        winner, summary = self.winner, register(summary_layout(self._geometry), "summary")
         with m.If(empty):
             m.d.sync += summary.status.eq(StatusCode.EMPTY)
         with m.Elif(~wins):
@@ -181,8 +188,16 @@ class Resolver(wiring.Component):
             summary.overlap.eq(Mux(wins, winner.overlap, 0)),
             summary.prototype_size.eq(Mux(wins, winner.size, 0)),
             summary.tag.eq(details.tag),
-            change.category.eq(winner.category),
-            change.slot.eq(self.head),
-            change.size.eq(Mux(winner.uncommitted, details.size, winner.overlap)),
-            change.replace.eq(winner.uncommitted),
         ]
+        m.d.comb += self.summary.eq(summary)
+
+    def _order_change(self, m: Module, details: data.View, arrives: Value) -> None:
+        winner, change = self.winner, register(self._geometry.change, "change")
+        with m.If(arrives):
+            m.d.sync += [
+                change.category.eq(winner.category),
+                change.slot.eq(self.head),
+                change.size.eq(Mux(winner.uncommitted, details.size, winner.overlap)),
+                change.replace.eq(winner.uncommitted),
+            ]
+        m.d.comb += self.change.eq(change)

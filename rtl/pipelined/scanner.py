@@ -4,6 +4,7 @@ from amaranth.hdl import Module, Mux, Signal
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
+from art1.rtl.compare import below
 from art1.rtl.pipelined.geometry import Geometry
 
 __all__ = ["Scanner"]
@@ -42,8 +43,17 @@ class Scanner(wiring.Component):
         geometry, step = self._geometry, self.step
         pointer = Signal(geometry.pointer_shape)
         row, fold = Signal(range(geometry.rows)), Signal(range(geometry.folds))
-        covered = Signal(range(geometry.rows * geometry.lanes + 1), init=geometry.lanes)
-        last_row, last_fold = covered >= self.committed, fold == geometry.folds - 1
+        last_fold = fold == geometry.folds - 1
+
+        # Known a clock ahead. A category that comes during a scan is not that scan's concern.
+        first_row = Signal(init=1)
+        only_row = Signal()
+        final_row = Signal()
+        through_next = Signal(  # categories up to the end of the next row
+            range((geometry.rows + 1) * geometry.lanes + 1), init=2 * geometry.lanes
+        )
+        m.d.sync += only_row.eq(~below(geometry.lanes, self.committed))
+        last_row = Mux(first_row, only_row, final_row)
         m.d.comb += [
             step.scan.eq((pointer != self.scannable) & ~self.pause),
             step.slot.eq(pointer),
@@ -55,12 +65,18 @@ class Scanner(wiring.Component):
         with m.If(step.scan):
             m.d.sync += fold.eq(Mux(last_fold, 0, fold + 1))
             with m.If(last_fold):
-                m.d.sync += row.eq(row + 1), covered.eq(covered + geometry.lanes)
+                m.d.sync += [
+                    row.eq(row + 1),
+                    first_row.eq(0),
+                    final_row.eq(~below(through_next, self.committed)),
+                    through_next.eq(through_next + geometry.lanes),
+                ]
         with m.If(self.finishes | self.restart):
             m.d.sync += [
                 pointer.eq(Mux(self.restart, self.head, pointer + 1)),
                 row.eq(0),
                 fold.eq(0),
-                covered.eq(geometry.lanes),
+                first_row.eq(1),
+                through_next.eq(through_next.init),
             ]
         return m

@@ -4,7 +4,7 @@ from amaranth.hdl import Module, Mux, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from art1.rtl.pipelined.geometry import POPCOUNT_STAGING, Geometry
+from art1.rtl.pipelined.geometry import Geometry
 from art1.rtl.pipelined.stages import delayed
 from art1.rtl.popcount import Popcount
 
@@ -30,9 +30,10 @@ class Tally(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.popcount = popcount = Popcount(self._geometry.word, *POPCOUNT_STAGING)
+        geometry = self._geometry
+        m.submodules.popcount = popcount = Popcount(geometry.word, *geometry.popcount_staging)
         m.d.comb += popcount.bits.eq(self.word)
-        if self._geometry.folds == 1:
+        if geometry.folds == 1:
             m.d.comb += self.count.eq(popcount.count)
         else:
             total = Signal.like(self.count, reset_less=True)

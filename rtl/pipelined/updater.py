@@ -20,7 +20,7 @@ _DIVIDING_CLOCKS = 2  # from a category to its row, and then to its lane
 class Updater(wiring.Component):
     """Carries out a `change`, which must hold from `start` until `busy` has risen and fallen.
 
-    While `busy`, its `step` goes to the window and the array in place of the scanner's. Every
+    Meanwhile its `step` goes to the window and the array in place of the scanner's. Every
     word from the window passes through the C layer on its way to the array: untouched while no
     category is active, and ANDed with the winner's prototype to learn.
     """
@@ -33,17 +33,15 @@ class Updater(wiring.Component):
     fetched: Signal
     word: Signal  # to the array, two clocks after any step
     update: data.View  # beside `word`; its weight holds until the next
-    prototype: Signal  # what a read fetched; zero after `forget`
-    forget: Signal
+    prototype: Signal  # after a read, while its `change` and `step` hold; zero without one
     settings: data.View
     uncommitted_weight: Signal  # from the same table, whenever it is free
 
     def __init__(self, geometry: Geometry, prototypes: Sequence[int]) -> None:
         self._geometry, self._prototypes = geometry, prototypes
         self._dividing = 0 if geometry.lanes.bit_count() == 1 else _DIVIDING_CLOCKS
-        fetching = (
-            0 if geometry.recent_lanes else 2 + geometry.groups
-        )  # the mirror has a head start
+        # The mirror has a head start.
+        fetching = 0 if geometry.recent_lanes else 2 + geometry.groups
         self._wait = 1 + self._dividing + fetching
         self.latency = geometry.folds * self._wait + 2
         super().__init__(
@@ -57,7 +55,6 @@ class Updater(wiring.Component):
                 "word": Out(geometry.word),
                 "update": Out(geometry.update),
                 "prototype": Out(geometry.parameters.inputs),
-                "forget": In(1),
                 "settings": In(settings_layout(geometry.parameters)),
                 "uncommitted_weight": Out(geometry.tables.bits),
             }
@@ -66,7 +63,7 @@ class Updater(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         geometry, change = self._geometry, delayed(m, self.change, 1, "change")
-        acts = self._sequence(m, change)
+        acts, last_fold = self._sequence(m, change)
         fetched = self._mirror(m) if geometry.recent_lanes else self.fetched
 
         m.submodules.c_layer = c_layer = CLayer(geometry.word)
@@ -78,26 +75,30 @@ class Updater(wiring.Component):
             self.word.eq(c_layer.c),
         ]
 
-        words = Signal(geometry.folds * geometry.word)
-        reads = delayed_pulse(m, acts & change.read, 1, "reads")
-        with m.If(self.forget):
-            m.d.sync += words.eq(0)
-        with m.Elif(reads):
-            m.d.sync += words.eq(Cat(words[geometry.word :], fetched))
-        m.d.comb += self.prototype.eq(words)
+        # The last word needs no register: it is fetched again at every clock.
+        earlier = Signal((geometry.folds - 1) * geometry.word, reset_less=True)
+        words = Cat(earlier, fetched)
+        with m.If(delayed(m, acts & ~last_fold, 1, "next_word")):
+            m.d.sync += earlier.eq(words[geometry.word :])
+        m.d.comb += self.prototype.eq(Mux(change.read, words, 0))
 
         self._announce(m, change)
         return m
 
-    def _sequence(self, m: Module, change: data.View) -> Value:
-        """Hold each fold's step until its old word is fetched. Gives the clock that acts on it."""
+    def _sequence(self, m: Module, change: data.View) -> tuple[Value, Value]:
+        """Hold each fold's step until its old word is fetched.
+
+        Gives the clock that acts on it, and whether it is the last. That one's step stays.
+        """
         geometry, step = self._geometry, self.step
         acts, fold = Signal(), Signal(range(geometry.folds))
         last_fold = fold == geometry.folds - 1
         m.d.comb += acts.eq(delayed_pulse(m, self.start | acts & ~last_fold, self._wait, "wait"))
         m.d.sync += self.busy.eq(self.start | self.busy & ~(acts & last_fold))
-        with m.If(acts):
-            m.d.sync += fold.eq(Mux(last_fold, 0, fold + 1))
+        with m.If(self.start):
+            m.d.sync += fold.eq(0)
+        with m.Elif(acts & ~last_fold):
+            m.d.sync += fold.eq(fold + 1)
 
         clocks = self._dividing // 2
         row = delayed(m, geometry.row_of(change.category)[: len(step.row)], clocks, "row")
@@ -109,7 +110,7 @@ class Updater(wiring.Component):
             step.lane.eq(delayed(m, lane, clocks, "lane")),
             step.write.eq(acts & ~change.read),
         ]
-        return acts
+        return acts, last_fold
 
     def _mirror(self, m: Module) -> Value:
         """A second copy of the prototypes, as fetching one along the chain would take too long."""

@@ -1,6 +1,8 @@
 """The patterns in flight, in a ring of slots."""
 
-from amaranth.hdl import Cat, Module, Mux, Signal
+from typing import Any
+
+from amaranth.hdl import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
@@ -8,12 +10,11 @@ from amaranth.lib.wiring import In, Out
 from art1.rtl.pipelined.geometry import Geometry
 from art1.rtl.pipelined.stages import delayed, delayed_pulse
 from art1.rtl.pipelined.tally import Tally
+from art1.rtl.pipelined.threshold import threshold, threshold_clocks
 from art1.rtl.ports import request_layout
-from art1.rtl.vigilance import fraction_bits, round_up
+from art1.rtl.vigilance import fraction_bits
 
 __all__ = ["Window"]
-
-_VIGILANCE_CLOCKS = 2  # a register on each side of the multiplier, so that it fits a DSP block
 
 
 class Window(wiring.Component):
@@ -47,7 +48,7 @@ class Window(wiring.Component):
     def __init__(self, geometry: Geometry) -> None:
         self._geometry = geometry
         parameters = geometry.parameters
-        self.latency = geometry.folds + _VIGILANCE_CLOCKS
+        self.latency = geometry.folds + threshold_clocks(geometry)
         super().__init__(
             {
                 "request": In(request_layout(parameters)),
@@ -83,11 +84,12 @@ class Window(wiring.Component):
         with m.If(moves):
             m.d.sync += fold.eq(Mux(last_fold, 0, fold + 1))
         enters = self.loaded & self.enqueue
-        with m.If(enters != self.release):
-            m.d.sync += held.eq(held + Mux(self.release, -1, 1))
+        staying = Signal.like(held)
+        m.d.comb += staying.eq(held - self.release)
+        m.d.sync += held.eq(Mux(enters, staying + 1, staying))
         with m.If(enters):
             m.d.sync += self.tail.eq(self.tail + 1)
-        with m.If(delayed_pulse(m, enters, _VIGILANCE_CLOCKS, "entering")):
+        with m.If(delayed_pulse(m, enters, threshold_clocks(geometry), "entering")):
             m.d.sync += self.scannable.eq(self.scannable + 1)
 
         word = self.request.data.pattern.word_select(fold, geometry.word)
@@ -101,19 +103,17 @@ class Window(wiring.Component):
             self.measured.eq(delayed_pulse(m, self.loaded, geometry.tally_clocks, "measuring")),
         ]
 
+        # Only the free slot at `tail` is written, so a read that meets a write is never used.
+        hints: dict[str, Any] = {"no_rw_check": 1}
+        if geometry.recent_lanes:  # a deep ring in LUTs would put hundreds of loads on each address
+            hints["ram_style"] = "block"
         m.submodules.patterns = patterns = Memory(
-            shape=geometry.word,
-            depth=geometry.slots << len(fold),
-            init=[],
-            # Only the free slot at `tail` is written, so a read that meets a write is never used.
-            # A deep ring in LUTs would put hundreds of loads on each address bit.
-            attrs={"no_rw_check": 1} | ({"ram_style": "block"} if geometry.recent_lanes else {}),
+            shape=geometry.word, depth=geometry.slots << len(fold), init=[], attrs=hints
         )
         write, read = patterns.write_port(), patterns.read_port()
         m.d.comb += [
-            write.en.eq(
-                has_room
-            ),  # a free slot may hold anything, and this spares `load` the fan-out
+            # A free slot may hold anything, and this spares `load` the fan-out.
+            write.en.eq(has_room),
             write.addr.eq(Cat(fold, self.tail)),
             write.data.eq(word),
             read.addr.eq(Cat(self.step.fold, self.step.slot)),
@@ -122,29 +122,40 @@ class Window(wiring.Component):
         if geometry.recent_lanes:
             read = patterns.read_port()
             m.d.comb += read.addr.eq(self.slot_to_resolve), self.pattern.eq(read.data)
-        self._keep_details(m)
+        self._keep_details(m, has_room)
         return m
 
-    def _keep_details(self, m: Module) -> None:
+    def _keep_details(self, m: Module, has_room: Value) -> None:
+        """Each is stored as soon as it is known."""
         geometry, request = self._geometry, self.request
-        m.submodules.details = details = Memory(
-            shape=geometry.details, depth=geometry.slots, init=[]
-        )
-        write, judge, resolve = details.write_port(), details.read_port(), details.read_port()
+        measuring, multiplying = geometry.tally_clocks, threshold_clocks(geometry)
+        loaded_slot = self.tail[:-1]
+        measured_slot = delayed(m, loaded_slot, measuring, "measured_slot")
 
-        size = delayed(m, self.size, 1, "size")
-        product = delayed(m, self.vigilance * size, 1, "product")
-        clocks = geometry.tally_clocks + _VIGILANCE_CLOCKS
+        def keep(name: str, value: Value, known: Value, slot: Value) -> Memory:
+            m.submodules[name] = memory = Memory(shape=len(value), depth=geometry.slots, init=[])
+            write = memory.write_port()
+            m.d.comb += write.en.eq(known), write.addr.eq(slot), write.data.eq(value)
+            return memory
+
+        def read(memory: Memory, slot: Value) -> Value:
+            port = memory.read_port()
+            m.d.comb += port.addr.eq(slot)
+            return port.data
+
+        asked = Cat(request.commit, request.refine, request.tag)
+        requests = keep("requests", asked, has_room, loaded_slot)
+        sizes = keep("sizes", self.size, self.measured, measured_slot)
+        thresholds = keep(
+            "thresholds",
+            threshold(m, geometry, self.vigilance, self.size),
+            delayed_pulse(m, self.measured, multiplying, "multiplying"),
+            delayed(m, measured_slot, multiplying, "multiplied_slot"),
+        )
+        details, resolved = self.details, self.slot_to_resolve
         m.d.comb += [
-            write.en.eq(delayed_pulse(m, self.measured, _VIGILANCE_CLOCKS, "multiplying")),
-            write.addr.eq(delayed(m, self.tail[:-1], clocks, "slot")),
-            write.data.size.eq(delayed(m, size, 1, "multiplied_size")),
-            write.data.least_overlap.eq(round_up(product, geometry.parameters.inputs)),
-            write.data.commit.eq(delayed(m, request.commit, clocks, "commit")),
-            write.data.refine.eq(delayed(m, request.refine, clocks, "refine")),
-            write.data.tag.eq(delayed(m, request.tag, clocks, "tag")),
-            judge.addr.eq(self.slot_to_judge),
-            self.least_overlap.eq(judge.data.least_overlap),
-            resolve.addr.eq(self.slot_to_resolve),
-            self.details.eq(resolve.data),
+            self.least_overlap.eq(read(thresholds, self.slot_to_judge)),
+            Cat(details.commit, details.refine, details.tag).eq(read(requests, resolved)),
+            details.size.eq(read(sizes, resolved)),
+            details.least_overlap.eq(read(thresholds, resolved)),
         ]
