@@ -13,7 +13,14 @@ from art1.host.options import add_core_options, core_from, rule_from, size_from,
 from art1.rtl.link.uart import LEAST_CLOCKS_PER_BIT
 from art1.rtl.parameters import CoreParameters, Preload
 
-__all__ = ["add_board_options", "add_circuit_options", "board_from", "circuit_from", "describe"]
+__all__ = [
+    "add_board_options",
+    "add_circuit_options",
+    "board_from",
+    "circuit_from",
+    "describe",
+    "frequency",
+]
 
 _INPUTS, _CATEGORIES = 128, 256
 _BOARD_LANES, _BOARD_WORD = 1, 32  # small, and still faster than a UART at 115200 baud
@@ -31,7 +38,7 @@ def add_board_options(parser: argparse.ArgumentParser, default_baud: str) -> Non
     add = parser.add_argument
     add("--board", metavar="NAME", help="in place of a preset: a board of amaranth-boards")
     add("--baud", metavar="RATE", type=whole_number(300), help=f"default: {default_baud}")
-    add("--clock", metavar="MHZ", type=_frequency, help="the most that the core may run at")
+    add("--clock", metavar="MHZ", type=frequency, help="the most that the core may run at")
     add_circuit_options(parser)
 
 
@@ -96,7 +103,7 @@ def describe(parameters: CoreParameters, core: str, preload: Preload | None) -> 
     )
 
 
-def _frequency(text: str) -> float:
+def frequency(text: str) -> float:
     try:
         if isfinite(mhz := float(text)) and mhz > 0:
             return mhz

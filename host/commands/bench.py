@@ -1,0 +1,83 @@
+"""`art1 bench`: the speed of the hardware and the software, beside artlib in the same run."""
+
+import argparse
+import json
+import sys
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+
+from art1.golden.errors import InputError
+from art1.host.output.table import print_table
+from art1.host.speed.figure import RATE, Figure
+from art1.host.speed.hardware import DESIGNS, measure_design
+from art1.host.speed.software import time_artlib, time_software
+from art1.host.speed.workloads import FILES, find_workloads
+
+__all__ = ["add_arguments", "run"]
+
+_SOFTWARE = "software"
+_PARTS = [_SOFTWARE, *DESIGNS]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--data", metavar="DIR", type=Path, help=f"where {' and '.join(FILES.values())} are")
+    add("--only", metavar="PART", action="append", choices=_PARTS, help="%(choices)s (repeatable)")
+    add("--route", action="store_true", help="place and route each design, to confirm its clock")
+    add("--out", metavar="DIR", type=Path, default=Path("build"), help="for those builds")
+    add("--json", action="store_true", help="print one JSON object, and nothing else")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    if arguments.data and not arguments.data.is_dir():
+        raise InputError(f"--data {arguments.data}: there is no such folder")
+    figures: list[Figure] = []
+    try:
+        for figure in _measure(arguments):
+            figures.append(figure)
+    finally:  # an interrupt or a failed route does not cost the figures before it
+        if figures:
+            _report(figures, arguments)
+
+
+def _measure(arguments: argparse.Namespace) -> Iterator[Figure]:
+    workloads = find_workloads(arguments.data)
+    for name, file in FILES.items():
+        if name not in workloads:
+            print(f"art1: leaving out {name}: give --data DIR with {file}", file=sys.stderr)
+    yield from time_artlib(workloads["digits"])
+    for part in dict.fromkeys(arguments.only or _PARTS):
+        print(f"Measuring {part}", file=sys.stderr)
+        if part == _SOFTWARE:
+            yield from time_software(workloads["digits"])
+        else:
+            yield from measure_design(part, workloads, arguments.out if arguments.route else None)
+
+
+def _report(figures: list[Figure], arguments: argparse.Namespace) -> None:
+    rates = {figure.subject: figure.value for figure in figures}
+    ratios = [f.value / rates[f.peer] if f.peer and f.peer in rates else None for f in figures]
+    rows = list(zip(figures, ratios, strict=True))
+    if arguments.json:
+        listed = [asdict(figure) | {"times_peer": ratio} for figure, ratio in rows]
+        print(json.dumps({"routed": arguments.route, "figures": listed}))
+        return
+    print_table(
+        ["what", "task", "figure", "beside", "from"],
+        [
+            (f.subject, f.task, _quantity(f), f"{ratio:.1f} × {f.peer}" if ratio else "", f.basis)
+            for f, ratio in rows
+        ],
+    )
+    if any(figure.subject in DESIGNS for figure in figures):
+        clock = "routed in this run" if arguments.route else "as pinned (--route confirms it)"
+        print(f"\nHardware figures are simulated clocks, with 0 mismatches, at a clock {clock}.")
+        print("They are not measurements on silicon.")
+
+
+def _quantity(figure: Figure) -> str:
+    if figure.unit != RATE:
+        return f"{figure.value:.4g} {figure.unit}"
+    scale, prefix = (1e6, "M") if figure.value >= 1e5 else (1e3, "k")
+    return f"{figure.value / scale:.3g} {prefix} {RATE}"

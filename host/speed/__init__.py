@@ -1,0 +1,1 @@
+"""Measuring speed and area: the benchmark, and sweeps over many configurations."""

@@ -1,0 +1,23 @@
+"""Counting a core's clocks, with every answer checked."""
+
+from collections.abc import Sequence
+
+from art1.golden.operations import Present
+from art1.golden.parameters import Rule
+from art1.rtl.parameters import CoreParameters
+from art1.sim.scoreboard import Lockstep
+from art1.sim.simulation import Simulation
+
+__all__ = ["clocks_a_pattern"]
+
+
+def clocks_a_pattern(
+    parameters: CoreParameters, rule: Rule, runs: Sequence[Present]
+) -> list[float]:
+    """For each run in turn, from its first request to its last result. A mismatch raises."""
+    simulation, clocks = Simulation(parameters, runs[0].patterns.shape[1], rule), []
+    with Lockstep(simulation, rule) as lockstep:
+        for run in runs:
+            lockstep.execute([run])
+            clocks.append(simulation.cycles / len(run.patterns))
+    return clocks

@@ -1,0 +1,69 @@
+"""The hardware's figures: simulated clocks, at the clock rate of a complete board build."""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from art1.boards.clocking import choose_clock
+from art1.boards.flow import build
+from art1.boards.parts import find_platform
+from art1.boards.presets import PRESETS, Preset
+from art1.golden.operations import Present
+from art1.host.speed.cycles import clocks_a_pattern
+from art1.host.speed.figure import RATE, Figure
+from art1.host.speed.software import FASTEST_PEER
+from art1.host.speed.workloads import Workload
+from art1.rtl.parameters import CoreParameters
+from art1.rtl.pipelined.core import PipelinedCore
+
+__all__ = ["DESIGNS", "measure_design"]
+
+_LATENCY_DESIGNS = {  # of the size of Serrano-Gotarredona and Linares-Barranco's chip of 1996
+    "icebreaker-100x18": replace(
+        PRESETS["icebreaker"], parameters=CoreParameters(100, 18, lanes=2), clock_mhz=54, seed=1
+    ),
+    "ulx3s-85f-100x18": replace(
+        PRESETS["ulx3s-85f"], parameters=CoreParameters(100, 18, lanes=8), clock_mhz=120, seed=1
+    ),
+}
+DESIGNS = PRESETS | _LATENCY_DESIGNS
+
+
+def measure_design(
+    name: str, workloads: dict[str, Workload], route_in: Path | None
+) -> Iterator[Figure]:
+    """Without `route_in`, the design's own clock is taken on trust."""
+    design = DESIGNS[name]
+    clock_mhz = float(choose_clock(find_platform(design.board), design.clock_mhz).output_mhz)
+    if route_in:
+        yield _route(name, design, route_in / name)
+    if name in _LATENCY_DESIGNS:
+        clocks = PipelinedCore(design.parameters).worst_latency
+        basis = f"{clocks} clocks at {clock_mhz:.2f} MHz"
+        yield Figure(name, "worst latency", clocks / clock_mhz, "µs", basis)
+        return
+    for data, workload in workloads.items():
+        # A workload runs on the cores that are made for its width.
+        if design.parameters.inputs / 2 < workload.patterns.shape[1] <= design.parameters.inputs:
+            for task, clocks in _clocks(design, workload).items():
+                basis = f"{clocks:.3f} clocks at {clock_mhz:.2f} MHz"
+                peer = FASTEST_PEER if data == "digits" else None
+                yield Figure(name, f"{data}, {task}", clock_mhz * 1e6 / clocks, RATE, basis, peer)
+
+
+def _clocks(design: Preset, workload: Workload) -> dict[str, float]:
+    runs = {
+        "first epoch": Present(workload.patterns),
+        "second epoch": Present(workload.patterns),
+        "predicting unseen": Present(workload.unseen, commit=False, refine=False),
+    }
+    clocks = clocks_a_pattern(design.parameters, workload.rule, list(runs.values()))
+    return dict(zip(runs, clocks, strict=True))
+
+
+def _route(name: str, design: Preset, directory: Path) -> Figure:
+    result = build(design, directory, on_step=lambda step: print(f"  {step}", file=sys.stderr))
+    result.check()
+    cells = ", ".join(f"{used:,} {cell}" for cell, used in result.cells.items())
+    return Figure(name, "Fmax after routing", result.fmax_mhz or 0, "MHz", cells)

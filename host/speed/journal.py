@@ -1,0 +1,60 @@
+"""Jobs on an executor, each of whose results is kept on disk as soon as it comes."""
+
+import json
+from collections.abc import Callable, Iterable
+from concurrent.futures import Executor, as_completed
+from dataclasses import dataclass
+from functools import cache
+from hashlib import sha256
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from art1.host.files import write_atomically
+
+__all__ = ["Findings", "Job", "finish"]
+
+Findings = dict[str, Any]
+"""What a job found out. It must survive JSON."""
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    identity: str  # says all that the findings depend on, but for art1's own source
+    work: Callable[[], Findings]
+
+
+def finish(jobs: Iterable[Job], executor: Executor, folder: Path) -> dict[str, Findings]:
+    """The findings by identity. Only the jobs that left none in `folder` are run."""
+    folder.mkdir(parents=True, exist_ok=True)
+    distinct = {job.identity: job for job in jobs}
+    paths = {
+        identity: folder / f"{sha256(_source() + identity.encode()).hexdigest()[:16]}.json"
+        for identity in distinct
+    }
+    running = {
+        executor.submit(job.work): paths[identity]
+        for identity, job in distinct.items()
+        if not paths[identity].exists()
+    }
+    done, failures = len(distinct) - len(running), []
+    for future in tqdm(
+        as_completed(running), total=len(distinct), initial=done, unit=" jobs", delay=2
+    ):
+        if failure := future.exception():  # the other jobs may have hours in them
+            failures.append(failure)
+        else:
+            write_atomically(running[future], json.dumps(future.result()))
+    if failures:
+        raise failures[0]
+    return {identity: json.loads(path.read_text()) for identity, path in paths.items()}
+
+
+@cache
+def _source() -> bytes:
+    """So that no findings outlive a change to the circuits or to how they are built."""
+    folders = [Path(str(files(f"art1.{package}"))) for package in ("golden", "rtl", "boards")]
+    sources = [path for folder in folders for path in sorted(folder.rglob("*.py"))]
+    return sha256(b"".join(path.read_bytes() for path in sources)).digest()
