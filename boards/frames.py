@@ -4,7 +4,7 @@ from zlib import crc32
 
 from art1.rtl.link.protocol import CRC_BYTES, ESCAPE, ESCAPE_FLIP, FLAG
 
-__all__ = ["FLAG_BYTE", "FrameReader", "frame"]
+__all__ = ["FLAG_BYTE", "FrameReader", "escaped", "frame"]
 
 FLAG_BYTE = bytes([FLAG])
 
@@ -13,10 +13,13 @@ _ESCAPES = [(bytes([byte]), bytes([ESCAPE, byte ^ ESCAPE_FLIP])) for byte in (ES
 
 def frame(content: bytes) -> bytes:
     """`content` as it goes on the line. The flag that closes it also opens the next frame."""
-    wire = content + _crc(content)
-    for plain, escaped in _ESCAPES:
-        wire = wire.replace(plain, escaped)
-    return wire + FLAG_BYTE
+    return escaped(content + _crc(content)) + FLAG_BYTE
+
+
+def escaped(data: bytes) -> bytes:
+    for plain, pair in _ESCAPES:
+        data = data.replace(plain, pair)
+    return data
 
 
 class FrameReader:
@@ -29,8 +32,8 @@ class FrameReader:
         *finished, self._unfinished = (self._unfinished + received).split(FLAG_BYTE)
         contents = []
         for wire in finished:
-            for plain, escaped in reversed(_ESCAPES):
-                wire = wire.replace(escaped, plain)
+            for plain, pair in reversed(_ESCAPES):
+                wire = wire.replace(pair, plain)
             content = wire[:-CRC_BYTES]
             if content and wire[-CRC_BYTES:] == _crc(content):
                 contents.append(content)
