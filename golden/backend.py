@@ -71,6 +71,9 @@ class Backend(ABC):
         """Make `prototypes` the whole network. If they do not fit, nothing changes."""
         if self.capacity is not None and len(prototypes) > self.capacity:
             raise InputError(f"the network holds {self.capacity} categories, not {len(prototypes)}")
+        self._load(prototypes)
+
+    def _load(self, prototypes: Bits) -> None:
         self.execute([Clear(), *(Write(*numbered) for numbered in enumerate(prototypes))])
 
     def _receipts(self, operations: Sequence[Operation]) -> list[Receipt]:

@@ -5,7 +5,7 @@ reset loop is needed. `search.py` spells that loop out, and the tests hold the t
 """
 
 from collections.abc import Sequence
-from math import ceil, inf
+from math import inf
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,13 +46,19 @@ class Network(Backend):
     def __init__(self, inputs: int, rule: Rule | None = None, capacity: int | None = None) -> None:
         check_count("inputs", inputs, MAX_INPUTS)
         self.inputs, self.capacity = inputs, capacity
-        self._committed = 0
-        self._prototypes = _pack(np.zeros((_BLOCK, inputs), np.bool_))
-        self._sizes = np.zeros(_BLOCK, np.intp)
+        self._load(np.zeros((0, inputs), np.bool_))
         self.configure(rule or Rule())
 
     def execute(self, operations: Sequence[Operation]) -> list[Answer]:
         return [self._apply(operation) for operation in operations]
+
+    def read_prototypes(self) -> Bits:
+        return _unpack(self._prototypes[:, : self._committed], self.inputs)
+
+    def _load(self, prototypes: Bits) -> None:
+        check_bits(prototypes, self.inputs)
+        self._prototypes = _pack(np.vstack([prototypes, np.zeros((1, self.inputs), np.bool_)]))
+        self._sizes, self._committed = _count(self._prototypes), len(prototypes)
 
     def _apply(self, operation: Operation) -> Answer:
         room = self.capacity or inf
@@ -81,7 +87,8 @@ class Network(Backend):
     def _configure(self, rule: Rule) -> None:
         self.rule, n = rule, self.inputs
         self._limit = rule.categories or self.capacity or inf
-        least_overlaps = [ceil(rule.vigilance * size) for size in range(n + 1)]
+        p, q = rule.vigilance.as_integer_ratio()
+        least_overlaps = [-(-p * size // q) for size in range(n + 1)]  # rounded up
         self._least_overlap = np.array(least_overlaps, np.uint16)
         # Every divisor is multiplied by L's denominator, to make it an integer.
         p, q = simplest_choice(rule.L, n).as_integer_ratio()
