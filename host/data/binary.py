@@ -31,9 +31,10 @@ def are_bits(columns: list[Column]) -> bool:
     zeros = minus_ones = 0
     for column in columns:
         if not _is_strings(column):
-            strays += np.count_nonzero(~np.isin(column.numbers, (-1, 0, 1)))
-            zeros += np.count_nonzero(column.numbers == 0)
-            minus_ones += np.count_nonzero(column.numbers == -1)
+            numbers = column.numbers
+            low, zero, high = (np.count_nonzero(numbers == bit) for bit in (-1, 0, 1))
+            strays += len(numbers) - low - zero - high
+            zeros, minus_ones = zeros + zero, minus_ones + low
         if strays + min(zeros, minus_ones) > allowed:
             return False
     return bool(2 * strays < len(columns) * len(columns[0]))
@@ -52,7 +53,8 @@ def bits_of(columns: list[Column]) -> Bits:
 
 
 def _mostly_bits(text: str) -> bool:
-    return "." not in text and 3 * (text.count("0") + text.count("1")) > 2 * len(text)
+    bits = text.count("0") + text.count("1")
+    return len(text) > 1 and "." not in text and 3 * bits > 2 * len(text)
 
 
 def _is_strings(column: Column, *, alone: bool = False) -> bool:
@@ -76,7 +78,7 @@ def _single_bits(column: Column, off: int) -> Bits:
 
 
 def _string_bits(column: Column) -> Bits:
-    texts = [str(cell).replace("_", "") for cell in column.cells.tolist()]
+    texts = [cell.replace("_", "") for cell in column.cells()]
     [(width, _)] = Counter(map(len, texts)).most_common(1)
     if "".join(texts).encode().translate(None, b"01") or set(map(len, texts)) != {width}:
         for row, text in enumerate(texts):

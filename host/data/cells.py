@@ -11,6 +11,7 @@ __all__ = [
     "is_bit_string",
     "is_missing_number",
     "is_number",
+    "is_quantity",
     "parse_number",
     "printable",
     "quoted",
@@ -18,10 +19,11 @@ __all__ = [
 
 MISSING = "?"
 _MISSING_NUMBERS = {"", MISSING, "-", "na", "n/a", "#n/a", "nan", "null", "none"}
-_GROUPED = {  # by decimal mark: the other mark may separate thousands
-    ".": re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?"),
-    ",": re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
+_GROUPED = {  # by decimal mark: the other mark, a space or an apostrophe may separate thousands
+    ".": re.compile(r"[-+]?[1-9]\d{0,2}([,\s'’])\d{3}(\1\d{3})*(\.\d*)?"),
+    ",": re.compile(r"[-+]?[1-9]\d{0,2}([.\s'’])\d{3}(\1\d{3})*(,\d*)?"),
 }
+_QUANTITY = re.compile(r"[-+]?([$€£¥]\s?-?\d[\d.,\s]*|\d[\d.,\s]*[^\d.,\s]{1,4})")
 _BIT_STRING = re.compile("[01]+(_[01]+)*")
 _LONGEST_QUOTE = 40
 
@@ -33,11 +35,10 @@ def fold(text: str) -> str:
 
 def parse_number(text: str, decimal: str) -> float:
     """The finite number that `text` spells with this decimal mark, or else NaN."""
-    thousands = "," if decimal == "." else "."
-    if thousands in text:
-        if not _GROUPED[decimal].fullmatch(text):
-            return nan
-        text = text.replace(thousands, "")
+    if grouped := _GROUPED[decimal].fullmatch(text):
+        text = text.replace(grouped[1], "")
+    elif "_" in text or ("," if decimal == "." else ".") in text:  # float() takes 1_2 for 12
+        return nan
     try:
         number = float(text.replace(decimal, ".").replace("−", "-"))
     except ValueError:
@@ -47,6 +48,11 @@ def parse_number(text: str, decimal: str) -> float:
 
 def is_number(text: str) -> bool:
     return any(isfinite(parse_number(text, decimal)) for decimal in ".,")
+
+
+def is_quantity(text: str) -> bool:
+    """Whether it is a number with a unit or a currency."""
+    return _QUANTITY.fullmatch(text) is not None
 
 
 def decimal_mark(text: str) -> str | None:

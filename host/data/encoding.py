@@ -89,7 +89,8 @@ class TableEncoding:
             widest = max(self.features, key=lambda feature: feature.width)
             raise InputError(
                 f"the columns take {self.width} bits, and the limit is {MAX_INPUTS}: --ignore some "
-                f"({printable(widest.name)} takes {widest.width}), or use fewer --levels"
+                f"({printable(widest.name)} takes {widest.width}), use fewer --levels, "
+                "or for images give a --threshold"
             )
 
     @cached_property

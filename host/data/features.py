@@ -13,10 +13,10 @@ from art1.golden.parameters import MAX_INPUTS, check_count
 from art1.host.data.cells import MISSING, fold, is_missing_number, parse_number, quoted
 from art1.host.data.column import Column
 
-__all__ = ["Feature", "Thermometer", "Values", "is_numeric"]
+__all__ = ["MOST_GRADES", "Feature", "Thermometer", "Values", "is_numeric"]
 
+MOST_GRADES = 12  # in a column such as 2, 3, 4, 5more
 _LISTED_VALUES = 6
-_MOST_GRADES = 12  # in a column such as 2, 3, 4, 5more
 _LEAST_TRIMMED_ROWS = 8
 _FENCE = 3  # a number is wild this many times the others' range away from them
 
@@ -26,7 +26,7 @@ def is_numeric(column: Column) -> bool:
     numbers, words = column.numbers[~np.isnan(column.numbers)], len(column.words)
     if words >= len(numbers):
         return False
-    if words > max(1, len(column) // 20) and len(column.distinct[0]) <= _MOST_GRADES:
+    if words > max(1, len(column) // 20) and len(column.distinct[0]) <= MOST_GRADES:
         return False
     return bool(((numbers > numbers.min()) & (numbers < numbers.max())).any())
 
@@ -150,8 +150,8 @@ class Thermometer:
         missing, margin = np.isnan(numbers), (self.high - self.low) / self.levels
         outside = (numbers < self.low - margin) | (numbers > self.high + margin)
         for rows, treatment in (
-            (missing, f"missing numbers take the median, {self.median:g}"),
-            (outside, f"numbers far outside {self.low:g} to {self.high:g} count as the nearer end"),
+            (missing, f"missing numbers take the median, {self.median:.10g}"),
+            (outside, f"numbers far outside {self._range} count as the nearer end"),
         ):
             if total := np.count_nonzero(rows):
                 problem = f"{treatment} ({total:,} in this column)"
@@ -160,14 +160,20 @@ class Thermometer:
         return np.hstack([above, ~above])
 
     def describe(self) -> str:
-        return f"numbers from {self.low:g} to {self.high:g}, in {self.levels} steps"
+        return f"numbers from {self._range}, in {self.levels} steps"
 
     def shared(self, bits: Bits) -> str | None:
         least = self.thresholds[bits[: self.levels]].max(initial=-np.inf)
         below = self.thresholds[bits[self.levels :]].min(initial=np.inf)
+        if isfinite(least) and isfinite(below):
+            return f"{least:.10g} to {below:.10g}"
         if isfinite(least):
-            return f"{least:g} to {below:g}" if isfinite(below) else f"{least:g} or more"
-        return f"below {below:g}" if isfinite(below) else None
+            return f"{least:.10g} or more"
+        return f"below {below:.10g}" if isfinite(below) else None
+
+    @property
+    def _range(self) -> str:
+        return f"{self.low:.10g} to {self.high:.10g}"
 
 
 Feature = Values | Thermometer

@@ -1,8 +1,7 @@
-"""The rows of a table that are no data: a header, and totals. In doubt, the user is asked."""
+"""The rows of a table that are no data: headers, totals and notes. In doubt, the user is asked."""
 
 from collections import Counter
-from collections.abc import Collection
-from dataclasses import replace
+from collections.abc import Collection, Iterable
 from enum import Enum, auto
 
 import numpy as np
@@ -11,9 +10,10 @@ from art1.golden.errors import InputError
 from art1.host.data.cells import fold, is_bit_string, is_missing_number, is_number, quoted
 from art1.host.data.column import Column
 
-__all__ = ["has_header", "refuse_totals", "split_header"]
+__all__ = ["has_header", "refuse_footer", "refuse_repeated_header", "split_header"]
 
 _ASK = "say whether it is a header, with --header or --no-header"
+_ROWS_PER_HEADER = 10
 _TOTALS = {"total", "totals", "grand total", "sum"}
 
 
@@ -30,7 +30,7 @@ class _Sign(Enum):
 def split_header(columns: list[Column]) -> list[Column]:
     if len(columns[0]) == 1:
         raise InputError(f"{columns[0].source}: there is a header, and no data below it")
-    return [replace(c, name=c.cell(0), cells=c.cells[1:], lines=c.lines[1:]) for c in columns]
+    return [column.under_header() for column in columns]
 
 
 def has_header(columns: list[Column], names: Collection[str], values: Collection[str]) -> bool:
@@ -44,17 +44,37 @@ def has_header(columns: list[Column], names: Collection[str], values: Collection
     else:
         header = _judge(columns, data_unless_shown=bool(names or values) and len(columns[0]) == 1)
     if header and len(columns[0]) > 2:
-        _refuse_second_header(split_header(columns))
+        _refuse_second_header(map(Column.under_header, columns), columns[0])
     return header
 
 
-def refuse_totals(columns: list[Column]) -> None:
-    """A spreadsheet's last row would stretch every numeric column, and be learned as a pattern."""
-    first, last = columns[0], columns[0].cell(-1)
-    if fold(last).rstrip(":") in _TOTALS and np.count_nonzero(first.cells == last) == 1 < len(
-        first
-    ):
+def refuse_footer(columns: list[Column]) -> None:
+    """Totals or a note below a table would be learned as a pattern."""
+    first, *others = columns
+    if len(first) < 2 or len(first.rows_like(-1)) > 1:
+        return
+    last, stands_apart = first.cell(-1), first.lines[-1] > first.lines[-2] + 1
+    if fold(last).rstrip(":") in _TOTALS:
         raise first.error(f"{quoted(last)} looks like a row of totals: remove it", -1)
+    if stands_apart and others and not is_number(last) and not any(c.cell(-1) for c in others):
+        raise first.error(f"{quoted(last)} looks like a note below the table: remove it", -1)
+
+
+def refuse_repeated_header(columns: list[Column]) -> None:
+    """Joined files each bring their header, which then passes for a row that recurs."""
+    first, rows = columns[0], columns[0].rows_like(0)
+    if len(rows) == 1 or len(columns) == 1:
+        return
+    for column in columns:
+        top = column.cell(0)
+        if is_number(top) or _is_bits(top) or not np.array_equal(column.rows_like(0), rows):
+            return
+    is_rare = _ROWS_PER_HEADER * len(rows) <= len(first)
+    if is_rare or any(column.is_mostly(is_number) for column in columns):
+        raise InputError(
+            f"{first.source}: line {first.lines[rows[1]]} repeats line {first.lines[0]}, which "
+            "looks like a header: remove it, or add --no-header if both are data"
+        )
 
 
 def _judge(columns: list[Column], *, data_unless_shown: bool) -> bool:
@@ -91,14 +111,13 @@ def _judge(columns: list[Column], *, data_unless_shown: bool) -> bool:
     raise InputError(f"{place} could be column names or data: {_ASK}")
 
 
-def _refuse_second_header(body: list[Column]) -> None:
+def _refuse_second_header(body: Iterable[Column], first: Column) -> None:
     count = Counter(map(_sign, body))
     if count[_Sign.NUMBER_OVER_NUMBERS] or count[_Sign.RECURRING_WORD]:
         return
     if count[_Sign.WORD_OVER_NUMBERS] + count[_Sign.NEW_WORD] > 1:
-        line = body[0].lines[0]
         raise InputError(
-            f"{body[0].source}: line {line} looks like a title, units or a second header: "
+            f"{first.source}: line {first.lines[1]} looks like a title, units or a second header: "
             f"remove the extra lines, or pass over those above the header with --skip-lines N"
         )
 
@@ -115,7 +134,7 @@ def _sign(column: Column) -> _Sign:
         if is_number(top) or is_bit_string(top) or like_bits:
             return _Sign.NUMBER_OVER_NUMBERS
         return _Sign.RECURRING_WORD if top in below else _Sign.WORD_OVER_NUMBERS
-    if fold(top) in map(fold, below) or np.count_nonzero(column.cells == top) > 1:
+    if fold(top) in map(fold, below) or len(column.rows_like(0)) > 1:
         return _Sign.RECURRING_WORD
     singles = sum(times == 1 for times in below.values())
     return _Sign.NEW_WORD if 4 * singles <= below.total() else _Sign.NOTHING

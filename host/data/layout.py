@@ -7,7 +7,7 @@ from enum import StrEnum
 import numpy as np
 
 from art1.golden.errors import InputError
-from art1.host.data.cells import fold, is_bit_string, is_number, printable, quoted
+from art1.host.data.cells import fold, is_bit_string, is_number, is_quantity, printable, quoted
 from art1.host.data.column import Column
 from art1.host.data.settings import ReadSettings
 
@@ -15,9 +15,6 @@ __all__ = ["Layout", "Role", "Selection", "find_column", "select", "select_like"
 
 _LEAST_IDENTIFIED_ROWS = 8  # fewer may all differ by chance
 _IDENTIFIER_NAME = re.compile(r"(?i:(.*[ _.-])?id|index|unnamed: 0)|.*[a-z]I[dD]")
-_QUANTITY = re.compile(
-    r"[-+]?([$€£¥] ?[\d.,]+|[\d., ']*\d ?([$€£¥%]|[a-zA-Z]{1,3})|[\d.,]+[ '][\d., ']+)"
-)
 
 
 class Role(StrEnum):
@@ -169,8 +166,6 @@ def _is_identifier(column: Column) -> bool:
         return False
     if column.is_mostly(is_number):
         return named_so or bool((np.diff(column.numbers) == 1).all())
-    if not named_so and all(map(_QUANTITY.fullmatch, sample)):
-        raise column.error(
-            f"{quoted(column.cell(0))} is not a plain number: mend or --ignore it", 0
-        )
+    if not named_so and column.is_mostly(is_quantity):
+        return False
     return 10 * len(column.distinct[0]) >= 9 * len(column)

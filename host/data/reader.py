@@ -11,9 +11,10 @@ from art1.golden.errors import InputError
 from art1.host.data.binary import are_bits, bits_of, holds_bit_strings
 from art1.host.data.cells import fold, printable, quoted
 from art1.host.data.column import Column
+from art1.host.data.doubts import doubt_class, doubt_text, refuse_bit_strings
 from art1.host.data.encoding import BitEncoding, Encoding, TableEncoding
 from art1.host.data.features import Feature, Thermometer, Values, is_numeric
-from art1.host.data.header import has_header, refuse_totals, split_header
+from art1.host.data.header import has_header, refuse_footer, refuse_repeated_header, split_header
 from art1.host.data.layout import Role, Selection, find_column, select, select_like
 from art1.host.data.settings import DEFAULT_LEVELS, ReadSettings
 from art1.host.data.source import SAMPLE_PREFIX, load_sample, parse_array, read_bytes, source_name
@@ -60,6 +61,8 @@ def read_data(
         _check_agrees(settings, encoding)
     if source.startswith(SAMPLE_PREFIX):
         array, classes = load_sample(source)
+        if settings.named_columns:
+            raise InputError(f"{name} is bit patterns with their own label, and has no columns")
         return replace(_read_array(array, name, settings, encoding, extend), classes=classes)
     content = read_bytes(source) if content is None else content
     array = parse_array(content, name)
@@ -69,11 +72,15 @@ def read_data(
 
     warnings: list[str] = []
     columns = parse_table(content, name, settings, warnings)
+    if settings.header is not False:
+        refuse_repeated_header(columns)
+    refuse_footer(columns)
     header = settings.header
     if header is None:
         header = has_header(columns, *_known_words(settings, encoding))
-    refuse_totals(columns)
-    data = _read_columns(split_header(columns) if header else columns, settings, encoding, extend)
+    if header:
+        columns = split_header(columns)
+    data = _read_columns(columns, settings, encoding, extend)
     return replace(data, warnings=warnings + data.warnings)
 
 
@@ -133,9 +140,11 @@ def _read_columns(
     else:
         selection = select_like(columns, settings, encoding.layout)
     inputs, threshold = selection.having(Role.INPUT), _threshold(settings, encoding)
+    if encoding is None and not settings.named_columns:
+        warnings += doubt_class(inputs)
     if encoding is None and threshold is None:
         if settings.text or settings.numeric or not are_bits(inputs):
-            encoding = _table_encoding(selection, settings)
+            encoding = _table_encoding(selection, settings, warnings)
     elif isinstance(encoding, TableEncoding) and extend:
         width, encoding = encoding.width, encoding.extended(inputs)
         if encoding.width > width:
@@ -161,7 +170,7 @@ def _read_columns(
         encoding,
         columns[0].lines,
         classes=_classes(labels[0]) if labels else None,
-        identifiers=[str(cell) for cell in identifiers[0].cells.tolist()] if identifiers else None,
+        identifiers=identifiers[0].cells() if identifiers else None,
         left_out=[
             printable(f"{column.title}: {'empty' if column.is_empty else _LEFT_OUT[role]}")
             for column, role in selection.columns
@@ -177,6 +186,8 @@ def _threshold(settings: ReadSettings, encoding: Encoding | None) -> float | Non
 
 def _binarised(columns: list[Column], threshold: float) -> Bits:
     for column in columns:
+        if holds_bit_strings(column):
+            raise column.error("--threshold is for numbers, and these are bit strings")
         if len(unread := np.flatnonzero(np.isnan(column.numbers))):
             problem = f"--threshold needs a number, not {quoted(column.cell(unread[0]))}"
             raise column.error(problem, unread[0])
@@ -207,7 +218,9 @@ def _bit_encoding(
         raise InputError(f"{name}: {error}") from None
 
 
-def _table_encoding(selection: Selection, settings: ReadSettings) -> TableEncoding:
+def _table_encoding(
+    selection: Selection, settings: ReadSettings, warnings: list[str]
+) -> TableEncoding:
     columns = [column for column, _ in selection.columns]
     text = {find_column(columns, wanted) for wanted in settings.text}
     numeric = {find_column(columns, wanted) for wanted in settings.numeric}
@@ -215,14 +228,13 @@ def _table_encoding(selection: Selection, settings: ReadSettings) -> TableEncodi
     def feature(column: Column) -> Feature:
         if column in text:
             return Values.fit(column, exact=True)
-        if column not in numeric and holds_bit_strings(column):
-            raise column.error(
-                "it holds bit strings, and other columns do not: name those with --label or "
-                f"--ignore, or read it as a table with --text {column.position}"
-            )
+        if column not in numeric:
+            refuse_bit_strings(column)
         if column in numeric or is_numeric(column):
             return Thermometer.fit(column, settings.levels or DEFAULT_LEVELS)
-        return Values.fit(column, exact=False)
+        values = Values.fit(column, exact=False)
+        warnings.extend(doubt_text(column, values.width))
+        return values
 
     features = tuple(map(feature, selection.having(Role.INPUT)))
     if settings.complement:

@@ -3,10 +3,11 @@
 import csv
 import io
 import re
-from collections import Counter
+from array import array
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import dropwhile, islice
+from itertools import count, dropwhile, islice
 from typing import Any
 
 import numpy as np
@@ -23,19 +24,21 @@ __all__ = ["columns_of_array", "parse_table"]
 _SEPARATORS = "\t;|, "  # on equal evidence the first wins: 1,5;2,5 has two fields
 _PREAMBLE = re.compile(r"#(\s.*)?|sep=.?|")  # above the data: comments, Excel's hint, blank lines
 _TITLE = re.compile(r"[^\W\d]{2}")  # a word
+_BRACKETED = re.compile(r'\s*(\[\s*[\[{]|\{\s*"|[\[{]\s*$|\[\s*-?\d[\d.]*[,\s].*\][,\s]*$)')
 _MAX_COLUMNS = 10_000
 _MAX_CELLS = 200_000_000
-_BLOCK_CELLS = 50_000
+_BLOCK_ROWS = 256
+_REMEMBERED_CELLS = 1 << 18  # different ones, in all columns together
 _SNIFFED_LINES = 50
 
 Record = tuple[int, list[str]]  # the line on which a row starts, and its fields
 
 
-def columns_of_array(array: NDArray[Any], name: str) -> list[Column]:
-    _check_size(name, *array.shape)
-    cells = array.T.astype(np.uint8 if array.dtype == np.bool_ else array.dtype, order="C")
-    rows = np.arange(1, len(array) + 1)
-    return [Column(name, i + 1, None, column, rows) for i, column in enumerate(cells)]
+def columns_of_array(numbers: NDArray[Any], name: str) -> list[Column]:
+    _check_size(name, *numbers.shape)
+    cells = numbers.T.astype(np.uint8 if numbers.dtype == np.bool_ else numbers.dtype, order="C")
+    codes, lines = np.arange(len(numbers), dtype=np.int32), np.arange(1, len(numbers) + 1)
+    return [Column(name, i, column, codes, lines) for i, column in enumerate(cells, 1)]
 
 
 def parse_table(
@@ -51,23 +54,27 @@ def parse_table(
             return True
         return False
 
-    def lines() -> Iterator[tuple[int, str]]:
-        text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig")
-        numbered = islice(enumerate(text, 1), settings.skip_lines, None)
-        return dropwhile(lambda line: _PREAMBLE.fullmatch(line[1].strip()), numbered)
+    def lines(skipped: int) -> Iterator[str]:
+        return islice(io.TextIOWrapper(io.BytesIO(content), "utf-8-sig"), skipped, None)
 
     try:
-        top = list(islice(lines(), _SNIFFED_LINES))
-        if not top:
+        numbered = enumerate(lines(settings.skip_lines), settings.skip_lines + 1)
+        start = next((n for n, line in numbered if not _PREAMBLE.fullmatch(line.strip())), None)
+        if start is None:
             raise InputError(f"{name}: there is no data in it")
-        separator, width = _separator([line for _, line in top])
-        records = _records((line for _, line in lines()), top[0][0], separator, name)
-        cells, starts = _gather(dropwhile(is_skipped_title, records), width, name)
+        top = list(islice(lines(start - 1), _SNIFFED_LINES))
+        if _BRACKETED.match(top[0]):
+            raise InputError(
+                f"{name}: line {start} looks like JSON or a printed array: "
+                "save it as CSV or .npy, or remove the brackets"
+            )
+        separator, width = _separator(top)
+        records = _records(lines(start - 1), start, separator, name)
+        columns = _gather(dropwhile(is_skipped_title, records), width, name)
     except UnicodeDecodeError:
         raise InputError(
             f"{name}: not UTF-8 text or a .npy array: save it as CSV in UTF-8"
         ) from None
-    columns = [Column(name, i + 1, None, column, starts) for i, column in enumerate(cells)]
     return _with_decimal_marks(columns, settings.decimal)
 
 
@@ -117,24 +124,43 @@ def _check_quotes(fields: list[str], separator: str, place: str) -> None:
             raise InputError(f'{place}: a quote (") is opened and not closed')
 
 
-def _gather(
-    records: Iterator[Record], width: int, name: str
-) -> tuple[NDArray[Any], NDArray[np.intp]]:
-    """The cells, one row of the array for each column, and the line of each record."""
-    blocks, starts = [], []
-    while block := list(islice(records, max(1, _BLOCK_CELLS // width))):
+class _Cells:
+    """A column as it is read. Its dictionary is emptied when full, since numbers seldom repeat."""
+
+    def __init__(self, remembered: int) -> None:
+        self._remembered, self._codes, self._spellings = remembered, array("i"), []
+        self._index: defaultdict[str, int] = defaultdict(count().__next__)
+
+    def extend(self, cells: Iterable[str]) -> None:
+        self._codes.extend(map(self._index.__getitem__, cells))
+        if len(self._index) > self._remembered:
+            self._empty_index()
+
+    def finish(self) -> tuple[NDArray[Any], NDArray[np.int32]]:
+        self._empty_index()
+        return np.concatenate(self._spellings), np.frombuffer(self._codes, np.int32)
+
+    def _empty_index(self) -> None:
+        self._spellings.append(np.array(list(map(str.strip, self._index)), StringDType()))
+        self._index.clear()
+
+
+def _gather(records: Iterator[Record], width: int, name: str) -> list[Column]:
+    _check_size(name, 1, width)
+    columns = [_Cells(max(_BLOCK_ROWS, _REMEMBERED_CELLS // width)) for _ in range(width)]
+    starts = array("q")
+    while block := list(islice(records, _BLOCK_ROWS)):
         _check_size(name, len(starts) + len(block), width)
-        if any(len(fields) != width for _, fields in block):
+        numbers, rows = zip(*block, strict=True)
+        if set(map(len, rows)) != {width}:
             raise _ragged(block, width, name, at_top=not starts)
-        starts += [line for line, _ in block]
-        blocks.append(np.strings.strip(np.array([fields for _, fields in block], StringDType())))
-    if not blocks:
+        starts.extend(numbers)
+        for column, cells in zip(columns, zip(*rows, strict=True), strict=True):
+            column.extend(cells)
+    if not starts:
         raise InputError(f"{name}: there is no data in it")
-    cells, end = np.empty((width, len(starts)), StringDType()), len(starts)
-    while blocks:  # freeing each block as it is copied
-        cells[:, end - len(blocks[-1]) : end] = blocks[-1].T
-        end -= len(blocks.pop())
-    return cells, np.array(starts)
+    lines = np.array(starts)
+    return [Column(name, i + 1, *columns.pop(0).finish(), lines) for i in range(width)]
 
 
 def _ragged(block: list[Record], width: int, name: str, *, at_top: bool) -> InputError:
@@ -165,7 +191,7 @@ def _with_decimal_marks(columns: list[Column], given: str | None) -> list[Column
 
 
 def _shown_mark(column: Column) -> str | None:
-    with_comma = column.cells[np.strings.find(column.cells, ",") >= 0][:SAMPLE_ROWS].tolist()
+    with_comma = column.spellings[np.strings.find(column.spellings, ",") >= 0][:SAMPLE_ROWS]
     texts = [text for text in {*column.sample, *with_comma} if "," in text or "." in text]
     marks = Counter(map(decimal_mark, texts))
     return "," if marks[","] > marks["."] else "." if marks["."] else None

@@ -116,6 +116,11 @@ def test_threshold_refuses_a_missing_pixel():
         read(npy(np.array([[0, 7], [np.nan, 8]])), threshold=8)
 
 
+def test_threshold_must_be_a_number():
+    with pytest.raises(InputError, match="finite"):
+        read("0,7\n9,8\n", threshold=np.nan)
+
+
 def test_an_array_of_images_keeps_its_shape():
     assert read(npy(np.ones((2, 7, 5), bool))).encoding.picture_shape == (7, 5)
 

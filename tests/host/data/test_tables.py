@@ -95,6 +95,14 @@ def test_a_file_as_people_save_it_gives_the_clean_result(text):
         ("Date,2020\n" + FRUIT, "line 1 has 2 of the 5 fields.*--skip-lines 1"),
         (f"{HEADER}\ntext,g,name,flag,text\n{BODY}", "line 2 looks like a title, units"),
         (FRUIT + "Total,835,,6,\n", "line 12.*row of totals"),
+        (FRUIT + "\nWeighed at home,,,,\n", "line 13.*a note below the table"),
+        (FRUIT + FRUIT, "line 12 repeats line 1, which looks like a header"),
+        (("a,b\n" + "x,p\ny,q\n" * 6) * 2, "line 14 repeats line 1"),
+        ("w,v\n" + "".join(f"{i} cm,5\n" for i in range(13)) * 3, "'0 cm' is not a plain number"),
+        ("1.01101E+15\n1.10001E+14\n110\n", "bit strings that a spreadsheet has rounded"),
+        ("[0, 1, 1]\n[1, 0, 0]\n", "line 1 looks like JSON or a printed array"),
+        ("[[0 1 1]\n [1 0 0]]\n", "line 1 looks like JSON or a printed array"),
+        ('{"a": 1, "b": 0}\n', "line 1 looks like JSON"),
         (re.sub(r",([\d.]+),([a-z])", r",$\1,\2", FRUIT), r"'\$150.5' is not a plain number"),
         ('a,b\n"1,234",x\n"2,500",y\n987,x\n', "line 2.*'1,234' may mark decimals or thousands"),
         ("gene,n\nAA,1\nAa,2\naa,5\nAA,3\n", "differ only in letter case.*--text 1"),
@@ -122,6 +130,41 @@ def test_the_options_that_refusals_name_settle_them():
 
 def test_thousands_follow_the_decimal_mark_of_the_other_columns():
     assert read("a;b\n1.234;0,5\n987;1,25\n2.500;2\n").encoding.features[0].high == 2500
+
+
+@pytest.mark.parametrize("gap", [" ", "\N{NO-BREAK SPACE}", "\N{NARROW NO-BREAK SPACE}", "'"])
+def test_thousands_set_apart(gap):
+    assert read(f"a;b\n1{gap}234,5;x\n987;y\n2{gap}500;x\n").encoding.features[0].median == 1234.5
+
+
+@pytest.mark.parametrize(
+    ("values", "column", "warning"),
+    [
+        (["5%", "10%", "20%"] * 3, "share", "'5%' is not a plain number"),
+        (["Ann", "Bob", "Cid"], "name", "its 3 values in 3 rows take a bit each"),
+        ([f"p{i % 20}" for i in range(30)], "name", "its 20 values in 30 rows take a bit each"),
+        (["a", "b"] * 3, "Class", "it is learned: if it is the true class, add --label 1"),
+    ],
+)
+def test_a_doubtful_column_is_named_until_an_option_settles_it(values, column, warning):
+    text = as_csv([[column, "n"], *([value, i % 3] for i, value in enumerate(values))])
+    [found] = read(text).warnings
+    assert f"column 1 ({column}): {warning}" in found
+    assert read(text, text=("1",)).warnings == read(text, label="1").warnings == []
+
+
+def test_rows_and_codes_that_only_resemble_slips_are_data():
+    assert len(strings("red,round\nblue,flat\n" * 5)) == 10
+    assert read("age,n\n[0-10),1\n[10-20),2\n[0-10),5\n").encoding.features[0].width == 2
+    assert read("1_2,5\n3_4,1\n1_2,2\n5_6,2\n").encoding.features[0].values[0] == "1_2"
+
+
+def test_more_different_cells_than_are_remembered(monkeypatch):
+    text = as_csv([[i * 7 % 1000 / 8, f"v{i * 7 % 400}"] for i in range(1500)])
+    expected = strings(text)
+    monkeypatch.setattr("art1.host.data.table._REMEMBERED_CELLS", 1)
+    assert strings(text) == expected
+    assert len(expected[0]) == 8 + 400
 
 
 def test_lines_follow_the_file():
