@@ -15,6 +15,7 @@ from art1.golden.errors import InputError
 from art1.golden.network import Network
 from art1.golden.parameters import Rule
 from art1.host.model import Model
+from art1.host.progress import notice_if_slow
 from art1.host.runner import Runner, Schedule
 from art1.host.sizing import CoreSize, round_capacity
 
@@ -92,18 +93,21 @@ def simulate(
     from art1.sim.simulation import Simulation
 
     core = target.core or "pipelined"
-    simulation = Simulation(
-        parameters,
-        width,
-        rule,
-        core=core,
-        simulator=target.backend,
-        stalls=target.stalls,
-        waves=target.waves,
-    )
     lanes = min(parameters.lanes, parameters.categories)
-    size = f"{parameters.inputs} bits x {parameters.categories} categories, {lanes} lanes"
-    return simulation, f"the {core} core ({size}) in {target.backend.title()}"
+    size = f"{parameters.inputs} bits x {parameters.categories} categories"
+    description = f"the {core} core ({size}, {lanes} lanes) in {target.backend.title()}"
+    notice = f"preparing {description}; later runs of this size reuse the build"
+    with notice_if_slow(notice if target.shows_progress else None):
+        simulation = Simulation(
+            parameters,
+            width,
+            rule,
+            core=core,
+            simulator=target.backend,
+            stalls=target.stalls,
+            waves=target.waves,
+        )
+    return simulation, description
 
 
 @contextmanager

@@ -6,6 +6,7 @@ import sys
 import warnings
 from collections.abc import Sequence
 from importlib import import_module
+from importlib.metadata import version
 from typing import NoReturn
 
 from art1.golden.errors import Art1Error, InputError
@@ -37,6 +38,7 @@ class _Parser(argparse.ArgumentParser):
 
 def _run(argv: Sequence[str]) -> None:
     parser = _Parser(prog="art1", description="ART1 clustering as verified FPGA circuits.")
+    parser.add_argument("--version", action="version", version=f"art1 {version('art1')}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, summary in _COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)

@@ -18,6 +18,7 @@ from art1.host.options import (
     add_data_options,
     add_rule_options,
     data_from,
+    model_from,
     rule_from,
     whole_number,
 )
@@ -72,14 +73,10 @@ def prepare(arguments: argparse.Namespace, content: bytes | None = None) -> tupl
         raise InputError("--target-categories does not go with --vigilance or --resume")
 
     saved = load_model(arguments.model) if arguments.model else None
-    rule = rule_from(arguments, saved)
+    rule = rule_from(arguments, saved)  # so that a slip in it is refused before a long read
     data = data_from(arguments, saved, extend=True, content=content)
     warn(data)
-    model = (
-        saved.with_encoding(data.encoding) if saved else Model.untrained(rule, True, data.encoding)
-    )
-    refine = model.refine if arguments.refine is None else arguments.refine
-    model = replace(model, rule=rule, refine=refine)
+    model = model_from(arguments, saved, data.encoding)
     if wanted:
         schedule = _schedule(arguments)
         vigilance = find_vigilance(model, data.patterns, schedule, wanted, shows_progress=True)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from art1.golden.parameters import MAX_CATEGORIES, MAX_INPUTS, Rule, Uncommitted
 from art1.host.backends import Target
+from art1.host.data.encoding import Encoding
 from art1.host.data.reader import Dataset, read_data
 from art1.host.data.settings import DEFAULT_LEVELS, ReadSettings
 from art1.host.model import Model
@@ -23,6 +24,7 @@ __all__ = [
     "add_rule_options",
     "core_from",
     "data_from",
+    "model_from",
     "rule_from",
     "size_from",
     "target_from",
@@ -128,6 +130,13 @@ def rule_from(arguments: argparse.Namespace, model: Model | None = None) -> Rule
     base = model.rule if model else Rule()
     given = {field.name: getattr(arguments, field.name, None) for field in fields(Rule)}
     return replace(base, **{name: value for name, value in given.items() if value is not None})
+
+
+def model_from(arguments: argparse.Namespace, saved: Model | None, encoding: Encoding) -> Model:
+    """The model to start from, under the rule options. `encoding` is that of the data."""
+    model = saved.with_encoding(encoding) if saved else Model.untrained(Rule(), True, encoding)
+    refine = model.refine if arguments.refine is None else arguments.refine
+    return replace(model, rule=rule_from(arguments, saved), refine=refine)
 
 
 def size_from(arguments: argparse.Namespace) -> CoreSize:

@@ -3,13 +3,26 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from threading import Timer
 
 from tqdm import tqdm
 
-__all__ = ["progress"]
+__all__ = ["notice_if_slow", "progress"]
 
 _QUIET_SECONDS = 2
 _LOG_SECONDS = 10  # between updates, where they pile up in a file
+
+
+@contextmanager
+def notice_if_slow(notice: str | None) -> Iterator[None]:
+    """For a wait of unknown length. With no `notice`, nothing shows."""
+    timer = Timer(_QUIET_SECONDS, print, [f"art1: {notice}"], {"file": sys.stderr})
+    if notice:
+        timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Watches the textbook core's signals in Amaranth's own simulator, and checks every step."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -7,13 +8,12 @@ from fractions import Fraction
 from itertools import groupby
 from pathlib import Path
 
-import numpy as np
-from amaranth.hdl import Module, Signal
+from amaranth.hdl import Signal
 from amaranth.sim import Simulator, SimulatorContext  # pyright: ignore[reportAttributeAccessIssue]
 from vcd.gtkw import GTKWSave
 
 from art1.golden import search
-from art1.golden.bits import Bits, to_strings
+from art1.golden.bits import Bits, from_strings, to_strings
 from art1.golden.errors import CheckError
 from art1.golden.network import Network
 from art1.golden.operations import Status
@@ -26,7 +26,7 @@ __all__ = ["Episode", "Sample", "Score", "network_holding", "watch"]
 
 _CLOCK_PERIOD = 10e-9
 _CLEARING_CLOCKS = 2  # after the answer, to see G2 fall and clear the R layer
-_GTKWAVE_ZOOM = -15.0  # about 30 pixels a clock
+_GTKWAVE_ZOOM = -25.0  # about 60 pixels a clock, on a time scale of femtoseconds
 
 
 @dataclass(frozen=True)
@@ -106,12 +106,14 @@ def watch(
         for pattern in patterns:
             episodes.append(await probe.present(ctx, pattern, refine))
 
-    simulator = Simulator(probe.top)
+    # Amaranth compiles a memory's write enable into an expression nested once for each bit.
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), 2 * patterns.shape[1]))
+    simulator = Simulator(core)
     simulator.add_clock(_CLOCK_PERIOD)
     simulator.add_testbench(bench)
     with ExitStack() as stack:
         if waves:
-            stack.enter_context(simulator.write_vcd(str(waves)))
+            stack.enter_context(simulator.write_vcd(str(waves), traces=[*probe.mirrors.values()]))
             probe.write_signal_list(waves)
         while simulator.advance() or episodes:
             if episodes:
@@ -122,13 +124,7 @@ def watch(
 class _Probe:
     def __init__(self, core: TextbookCore) -> None:
         self._core, self._clock = core, 0
-        self.top = Module()
-        self.top.submodules.core = core
-        phase = Signal(Phase, name="phase")
-        self.top.d.comb += phase.eq(core.phase)
-        # A viewer puts a vector's highest bit first. Mirrored, it reads as the pattern was typed.
-        self._mirrors = {}
-        for name, signal in {
+        self._signals = {
             "x": core.x,
             "G2": core.gain_control.G2,
             "G1": core.gain_control.G1,
@@ -137,14 +133,16 @@ class _Probe:
             "t": core.r_layer.t,
             "reset": core.reset_comparator.reset,
             "inhibit": core.r_layer.inhibit,
-        }.items():
-            self._mirrors[name] = Signal(len(signal), name=name)
-            self.top.d.comb += self._mirrors[name].eq(signal[::-1])
+        }
+        # A viewer puts a vector's highest bit first. Mirrored, it reads as the pattern was typed.
+        self.mirrors = {name: Signal(len(bus), name=name) for name, bus in self._signals.items()}
 
     async def tick(self, ctx: SimulatorContext) -> Sample:
         await ctx.tick()
         self._clock += 1
-        bits = {name: f"{ctx.get(bus):0{len(bus)}b}" for name, bus in self._mirrors.items()}
+        bits = {name: f"{ctx.get(bus):0{len(bus)}b}"[::-1] for name, bus in self._signals.items()}
+        for name, mirror in self.mirrors.items():
+            ctx.set(mirror, int(bits[name], 2))
         return Sample(self._clock, ctx.get(self._core.phase), **bits)
 
     async def present(self, ctx: SimulatorContext, pattern: Bits, refine: bool) -> Episode:
@@ -182,9 +180,9 @@ class _Probe:
             save.zoom_markers(_GTKWAVE_ZOOM)
             save.trace("bench.top.clk")
             save.trace("bench.top.phase")
-            for name, signal in self._mirrors.items():
+            for name, signal in self.mirrors.items():
                 bits = f"[{len(signal) - 1}:0]" if len(signal) > 1 else ""
-                save.trace(f"bench.top.{name}{bits}", datafmt="bin")
+                save.trace(f"bench.{name}{bits}", datafmt="bin")
 
     def _scores(self, ctx: SimulatorContext, committed: int) -> Iterator[Score]:
         layer, rule = self._core.r_layer, self._core.preload.rule
@@ -198,7 +196,7 @@ class _Probe:
     def _prototypes(self, ctx: SimulatorContext) -> Bits:
         layer, n = self._core.r_layer, self._core.parameters.inputs
         held = [ctx.get(layer.entry(j)).prototype for j in range(ctx.get(layer.committed))]
-        return np.array([[w >> bit & 1 for bit in range(n)] for w in held], np.bool_).reshape(-1, n)
+        return from_strings(["".join(f"{w:0{n}b}"[::-1] for w in held)]).reshape(-1, n)
 
 
 def network_holding(prototypes: Bits, rule: Rule) -> Network:

@@ -2,7 +2,6 @@
 
 import argparse
 import re
-import sys
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -13,9 +12,10 @@ from art1.golden.operations import count_changes
 from art1.host.data.encoding import BitEncoding
 from art1.host.files import check_outputs, write_atomically
 from art1.host.model import Model, load_model
-from art1.host.options import DATA_HELP, add_data_options, add_rule_options, data_from, rule_from
+from art1.host.options import DATA_HELP, add_data_options, add_rule_options, data_from, model_from
+from art1.host.output.summary import describe_rule, warn
 from art1.host.teaching.lessons import LESSONS, is_bits, typed_bits, typed_prototypes
-from art1.host.teaching.narration import describe_rule, narrate, weights_table
+from art1.host.teaching.narration import narrate, weights_table
 from art1.host.teaching.timing_diagram import timing_diagram
 from art1.sim.probe import network_holding, watch
 
@@ -26,7 +26,7 @@ _MOST_SHOWN = 64  # unless --pattern asks for more: Amaranth's simulator is slow
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    typed = f"typed patterns such as 110 011; {'; '.join(LESSONS)}; or a file of"
+    typed = f"typed patterns such as 110 011; {'; '.join(LESSONS)}; a file of"
     add("sources", metavar="DATA", nargs="+", help=f"{typed} {DATA_HELP}")
     add(
         "--pattern",
@@ -56,7 +56,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     chosen = patterns[[index for _, index in shown]]
     episodes = watch(prototypes, chosen, model.rule, refine=model.refine, waves=arguments.waves)
-    print(f"The textbook core, with {describe_rule(model.rule)}")
+    print(f"The textbook core, with {describe_rule(model)}")
     strips = []
     for (epoch, index), episode in zip(shown, episodes, strict=True):
         title = f"Epoch {epoch}, pattern {index}"
@@ -111,16 +111,12 @@ def _read(arguments: argparse.Namespace) -> tuple[Model, Bits]:
         typed_bits("pattern", typed, len(typed[0]))
         arguments.data, content = "the command line", "\n".join([*typed, ""]).encode()
     dataset = data_from(arguments, model, extend=True, content=content)
-    for warning in dataset.warnings:
-        print(f"art1: {warning}", file=sys.stderr)
-
-    rule = rule_from(arguments, model)
-    model = (model or Model.untrained(rule, True, dataset.encoding)).with_encoding(dataset.encoding)
+    warn(dataset)
+    model = model_from(arguments, model, dataset.encoding)
     if arguments.prototypes is not None:
         prototypes = typed_prototypes(arguments.prototypes, dataset.encoding.width)
         model = replace(model, prototypes=prototypes)
-    refine = model.refine if arguments.refine is None else arguments.refine
-    return replace(model, rule=rule, refine=refine), dataset.patterns
+    return model, dataset.patterns
 
 
 def _plan(model: Model, patterns: Bits, epochs: int | None) -> list[tuple[int, int]]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from art1.golden.bits import to_strings
 from art1.golden.operations import Status
+from art1.golden.parameters import Uncommitted
 from art1.host.agreement import Agreement, agreement
 from art1.host.data.reader import Dataset
 from art1.host.runner import Training
@@ -93,10 +94,13 @@ class Outcome:
                 f"{counted(empty, 'pattern')} with no bit on, and so no category (EMPTY): "
                 "--complement makes zeros count."
             )
-        if self.wanted_categories not in (None, self.categories):
+        if self.wanted_categories is not None and self.wanted_categories != self.categories:
+            # Under the other rules the uncommitted category wins some patterns at any vigilance.
+            is_last = self.training.model.rule.uncommitted is Uncommitted.LAST
+            may_go_lower = self.categories > self.wanted_categories and not is_last
             advice.append(
-                f"No vigilance that was tried gives {self.wanted_categories:,} categories: "
-                "this is the nearest. Another --shuffle may come nearer."
+                f"No vigilance that was tried gives {self.wanted_categories:,} categories: this is "
+                f"the nearest. Try another --shuffle{', or --uncommitted last' * may_go_lower}."
             )
         if self.wanted_categories is None and sizes.sum() >= _LEAST_ADVISED_ROWS:
             if self.categories == 1 and not full:

@@ -13,6 +13,7 @@ __all__ = ["describe_data", "describe_rule", "summarise", "warn"]
 
 _SHOWN_PROTOTYPES = 5
 _SHOWN_EPOCHS = 12
+_SHOWN_COLUMNS = 100
 _LONGEST_CLASS = 20
 
 
@@ -39,7 +40,7 @@ def summarise(outcome: Outcome) -> str:
     data, model = outcome.data, outcome.training.model
     lines = [
         describe_data(data),
-        *(f"  {line}" for line in data.encoding.describe() + data.left_out),
+        *(f"  {line}" for line in _abridged(data.encoding.describe()) + data.left_out),
     ]
     lines += [f"Rule: {describe_rule(model)}", f"Ran on {outcome.ran_on}"]
     if outcome.training.epochs:
@@ -56,6 +57,13 @@ def summarise(outcome: Outcome) -> str:
 def _as_typed(number: Fraction) -> str:
     decimal = f"{float(number):.15g}"
     return decimal if Fraction(decimal) == number else str(number)
+
+
+def _abridged(columns: list[str]) -> list[str]:
+    if len(columns) <= _SHOWN_COLUMNS:
+        return columns
+    rest = counted(len(columns) - _SHOWN_COLUMNS, "more column")
+    return [*columns[:_SHOWN_COLUMNS], f"and {rest}: --report and --json have them all"]
 
 
 def _aligned(table: list[list[str]]) -> list[str]:

@@ -43,6 +43,7 @@ def _draw_curves(axes: Axes, comparison: Comparison) -> None:
     for index, curve in enumerate(response.at(times)):
         _draw_line(axes, index, times, curve)
     axes.set(xlabel="time", ylabel="weight" if part.learns else "activity", xlim=(0, times[-1]))
+    axes.locator_params(nbins=5)
     axes.spines[["top", "right"]].set_visible(False)
     title = axes.set_title(f"{part.capitalize()} ({_ROLES[part]})\n", loc="left", weight="bold")
     situation = axes.annotate(
@@ -65,8 +66,8 @@ def _draw_outputs(axes: Axes, comparison: Comparison) -> None:
             _draw_line(axes, row - 1, [0, 0.12], [y, y])
         for x, cell, side in (
             (0.14, name, "left"),
-            (0.66, steady, "center"),
-            (0.9, circuit, "center"),
+            (0.64, steady, "center"),
+            (0.92, circuit, "center"),
         ):
             axes.text(x, y, str(cell), fontsize=9, ha=side, va="center")
     if comparison.excuse:

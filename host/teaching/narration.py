@@ -10,7 +10,7 @@ from art1.golden.search import bottom_up_weights
 from art1.rtl.textbook import Phase
 from art1.sim.probe import Episode, Sample, Score
 
-__all__ = ["describe_rule", "narrate", "table", "weights_table"]
+__all__ = ["narrate", "table", "weights_table"]
 
 _OUTCOMES = {
     Status.NEW: "category {} is committed",
@@ -26,11 +26,6 @@ def table(rows: Sequence[Sequence[object]]) -> list[str]:
     cells = [[str(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
-
-
-def describe_rule(rule: Rule) -> str:
-    limit = f", at most {rule.categories} categories" if rule.categories else ""
-    return f"vigilance {rule.vigilance}, L = {rule.L}, uncommitted {rule.uncommitted}{limit}"
 
 
 def narrate(title: str, episode: Episode, rule: Rule) -> Iterator[str]:

@@ -65,7 +65,7 @@ def test_typed_prototypes_and_no_refine(explain):
 def test_a_saved_model_brings_its_rule_and_prototypes(explain):
     save_model(Model(Rule(0.9), True, BitEncoding(3), from_strings(["110", "011"])), "model.json")
     text = explain("011 --model model.json")
-    assert "vigilance 9/10," in text
+    assert "vigilance 0.9," in text
     assert labels(text) == [1]
 
 

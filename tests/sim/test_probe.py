@@ -35,14 +35,22 @@ def test_scores_are_gathered_from_every_row():
 def test_the_signal_list_names_signals_of_the_waveform(tmp_path):
     waves = tmp_path / "search.vcd"
     list(watch(from_strings(["100"]), from_strings(["110"]), Rule(), waves=waves))
-    listed = re.findall(r"^bench\.top\.(\w+)", waves.with_suffix(".gtkw").read_text(), re.M)
-    codes = {name: code for code, name in re.findall(r"\$var \w+ \d+ (\S+) (\w+) ", top(waves))}
-    assert {"G1", "G2", "reset", "inhibit"} <= set(listed) <= set(codes)
-    assert f"b110 {codes['x']}\n" in waves.read_text()  # as typed, not in the core's bit order
+    listed = re.findall(r"^bench[\w.]*", waves.with_suffix(".gtkw").read_text(), re.M)
+    scopes, codes = [], {}
+    for words in map(str.split, waves.read_text().splitlines()):
+        if words[:1] == ["$scope"]:
+            scopes.append(words[2])
+        elif words[:1] == ["$upscope"]:
+            scopes.pop()
+        elif words[:1] == ["$var"]:
+            codes[".".join([*scopes, words[4]])] = words[3]
+    assert {"bench.G1", "bench.G2", "bench.reset", "bench.inhibit"} <= set(listed) <= set(codes)
+    assert f"b110 {codes['bench.x']}\n" in waves.read_text()  # as typed, not in the core's order
 
 
-def top(waves):
-    return waves.read_text().partition("$scope module core")[0]
+def test_the_widest_pattern():
+    [episode] = watch(np.tri(1, 4096, 99, bool), np.tri(1, 4096, 79, bool), Rule())
+    assert episode.after.tolist() == np.tri(1, 4096, 79, bool).tolist()
 
 
 def test_a_comparator_that_resets_on_equality_is_caught(monkeypatch):

@@ -79,6 +79,12 @@ def test_a_small_core_fills_and_says_so():
     assert "cycles per pattern" in summary
 
 
+def test_a_slow_build_is_announced(monkeypatch):
+    monkeypatch.setattr("art1.host.progress._QUIET_SECONDS", 0)
+    finished = run("cosim", write("data", BITS), "--backend", "icarus")
+    assert "preparing the pipelined core (6 bits x 16 categories" in finished.err
+
+
 def test_the_golden_model_against_itself_is_called_that():
     assert "no hardware was checked" in output("cosim", write("data", BITS), "--backend", "golden")
 

@@ -100,7 +100,7 @@ def test_no_option_is_left_untested(command):
         ("--resume", "--resume needs --backend serial:PORT"),
         ("--label 2", "there is no column '2'"),
         ("--levels 3", "--levels is for tables"),
-        ("--threshold nan", "finite"),
+        ("--threshold 0.5", "--threshold is for numbers"),
         ("--target-categories 2 --vigilance 0.5", "does not go with --vigilance"),
         ("--model missing.json", "missing.json: No such file"),
     ],
@@ -112,6 +112,7 @@ def test_bad_options(options, message):
 def test_unknown_data():
     assert "missing.csv: No such file" in refusal("fit", "missing.csv")
     assert "the built-in sample is sample:digits" in refusal("fit", "sample:iris")
+    assert "has no columns" in refusal("fit", "sample:digits", "--label", 1)
 
 
 def test_shuffled_labels_are_in_input_order():
@@ -147,6 +148,18 @@ def test_advice(options, advice):
     arguments = "fit", write("data", DIGITS), *options.split()
     assert len(result(*arguments)["advice"]) == (advice is not None)
     assert advice is None or advice in output(*arguments)
+
+
+def test_too_many_categories_at_any_vigilance_has_a_remedy_that_works():
+    arguments = "fit", write("data", "111111000000\n100000111111\n"), "--target-categories", 1
+    assert "--uncommitted last" in result(*arguments)["advice"][0]
+    assert result(*arguments, "--uncommitted", "last")["categories"] == 1
+
+
+def test_a_wide_table_is_abridged_in_the_summary_only():
+    data = write("data", "".join(",".join([value] * 130) + "\n" for value in "xyxy"))
+    assert "and 30 more columns" in output("fit", data)
+    assert len(result("fit", data)["columns"]) == 130
 
 
 def test_the_label_file_lines_up_with_the_data():
