@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -88,6 +89,15 @@ def test_timing_diagram_and_waveform(explain, tmp_path):
     assert len(re.findall("[ML]", reset)) == 3  # low, high, low
     assert '"search.vcd"' in (tmp_path / "search.gtkw").read_text()
     assert (tmp_path / "search.vcd").stat().st_size
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [("search.svg", "sample:seven --pattern 4"), ("subset.svg", "sample:subset --pattern 0")],
+)
+def test_the_tutorials_diagrams_are_the_circuits(explain, name, line):
+    explain(f"{line} --svg {name}")
+    assert Path(name).read_text() == (Path(__file__).parents[2] / "docs/images" / name).read_text()
 
 
 @pytest.mark.parametrize(
