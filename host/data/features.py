@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from math import isfinite
+from functools import cached_property
+from math import floor, isfinite, log10
 
 import numpy as np
 from numpy.typing import NDArray
@@ -137,7 +138,7 @@ class Thermometer:
     def width(self) -> int:
         return 2 * self.levels
 
-    @property
+    @cached_property
     def thresholds(self) -> NDArray[np.float64]:
         """Bit i is on from the i-th of these upwards."""
         share = (np.arange(self.levels) + 0.5) / self.levels
@@ -166,10 +167,16 @@ class Thermometer:
         least = self.thresholds[bits[: self.levels]].max(initial=-np.inf)
         below = self.thresholds[bits[self.levels :]].min(initial=np.inf)
         if isfinite(least) and isfinite(below):
-            return f"{least:.10g} to {below:.10g}"
+            return f"{self._brief(least)} to {self._brief(below)}"
         if isfinite(least):
-            return f"{least:.10g} or more"
-        return f"below {below:.10g}" if isfinite(below) else None
+            return f"{self._brief(least)} or more"
+        return f"below {self._brief(below)}" if isfinite(below) else None
+
+    def _brief(self, threshold: float) -> str:
+        """To about a thousandth of a step."""
+        step = self.high / self.levels - self.low / self.levels
+        decimals = 3 - floor(log10(step)) if 0 < step < np.inf else 15
+        return f"{round(float(threshold), decimals):.15g}"
 
     @property
     def _range(self) -> str:

@@ -147,7 +147,7 @@ def test_thousands_set_apart(gap):
     ],
 )
 def test_a_doubtful_column_is_named_until_an_option_settles_it(values, column, warning):
-    text = as_csv([[column, "n"], *([value, i % 3] for i, value in enumerate(values))])
+    text = as_csv([[column, "n"], *([value, 2 + i % 3] for i, value in enumerate(values))])
     [found] = read(text).warnings
     assert f"column 1 ({column}): {warning}" in found
     assert read(text, text=("1",)).warnings == read(text, label="1").warnings == []

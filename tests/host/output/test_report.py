@@ -55,7 +55,7 @@ def test_the_page_fetches_nothing_and_charts_the_growth():
 def test_a_table_shows_what_members_share():
     page = Page(write("data", FRUIT), "--label", "kind")
     assert "ap1, ap2, ap3, ap4" in page.text
-    assert "109.15625 or more" in page.text
+    assert "109.16 or more" in page.text
 
 
 def test_users_text_stays_text():
