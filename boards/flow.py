@@ -11,17 +11,13 @@ from pathlib import Path
 
 from art1.boards.parts import Part, find_platform, part_of
 from art1.boards.presets import Preset
+from art1.boards.synthesis import NAME, synthesis_overrides
 from art1.boards.top import Top
 from art1.boards.yowasp import run_tool
 from art1.golden.errors import CheckError, ToolError
 from art1.rtl.parameters import Preload
 
-__all__ = ["BEFORE_SYNTHESIS", "NAME", "Build", "build"]
-
-NAME = "art1"  # of the top module, and of every file of a build
-
-BEFORE_SYNTHESIS = "memory_nordff"
-"""Yosys then proves that a read never meets a write, and adds no logic for when one does."""
+__all__ = ["Build", "build"]
 
 _BITSTREAM_SUFFIXES = {"ice40": ".bin", "ecp5": ".bit"}
 _ROUTED_OUTPUT = {"ice40": "--asc", "ecp5": "--textcfg"}  # the last option of nextpnr's command
@@ -95,8 +91,7 @@ def build(
         top,
         NAME,
         emit_src=False,  # source locations would reach cell names, and so the placer
-        script_after_read=BEFORE_SYNTHESIS,
-        synth_opts=preset.synthesis_options,
+        **synthesis_overrides(part.family, preset.synthesis_options),
         nextpnr_opts=[
             f"--seed {preset.seed} --freq {clock_mhz} --timing-allow-fail --report {report.name}",
             *preset.nextpnr_options,

@@ -56,8 +56,10 @@ def look_up(
     for number, values in enumerate(tables):
         for index in range(1, len(values)):
             entries[number * depth + index % depth] = values[index]
+    # Yosys would take in the next register to make even a combinational table a slow block RAM.
+    hints = {"rom_style": "logic"} if domain == "comb" else {}
     m.submodules[name] = rom = Memory(
-        shape=max(*entries, 1).bit_length(), depth=len(entries), init=entries
+        shape=max(*entries, 1).bit_length(), depth=len(entries), init=entries, attrs=hints
     )
     port = rom.read_port(domain=domain)
     m.d.comb += port.addr.eq(Cat(count[:index_bits], table))
