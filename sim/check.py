@@ -27,6 +27,7 @@ class Verdict:
     subject: str  # what was checked, and at which size
     passed: bool
     detail: str  # how much was checked, or what failed
+    notes: tuple[str, ...] = ()  # lines to print below the table
 
 
 Check = Callable[[Executor, Scope], Iterable[Verdict]]

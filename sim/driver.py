@@ -16,7 +16,7 @@ from art1.sim.core_design import CoreDesign
 from art1.sim.harness import Harness
 from art1.sim.runner import Design
 
-__all__ = ["Batch", "Handover", "PortFault", "StreamDriver"]
+__all__ = ["Batch", "Handover", "PortFault", "StreamDriver", "port_macros"]
 
 _FAULTS = {  # by their codes in harness.sv
     1: "drove an unknown value onto a port",
@@ -49,6 +49,14 @@ class Handover:
     batch: Batch
 
 
+def port_macros(parameters: CoreParameters) -> str:
+    """Tells a Verilog harness the widths of a core's payloads."""
+    return (
+        f"`define ART1_REQUEST_BITS {request_layout(parameters).size}\n"
+        f"`define ART1_RESULT_BITS {result_layout(parameters).size}\n"
+    )
+
+
 class StreamDriver:
     """`stalls` seeds random idles and back-pressure. The other options are `BenchRun`'s."""
 
@@ -65,11 +73,7 @@ class StreamDriver:
         waves: Path | None = None,
         plusargs: Sequence[str] = (),
     ) -> None:
-        macros = (
-            f"`define ART1_CORE {core.top}\n"
-            f"`define ART1_REQUEST_BITS {request_layout(parameters).size}\n"
-            f"`define ART1_RESULT_BITS {result_layout(parameters).size}\n"
-        )
+        macros = f"`define ART1_CORE {core.top}\n{port_macros(parameters)}"
         harness = Path(__file__).with_name("harness.sv").read_text()
         design = Design("art1_harness", f"{core.verilog}\n{macros}{harness}")
         self.harness = Harness(design, simulator=simulator, waves=waves, plusargs=plusargs)
@@ -77,12 +81,12 @@ class StreamDriver:
             [("result", np.uint8, (byte_count(result_layout(parameters)),)), ("in_flight", ">u2")]
         )
         self._patience = min(4 * core.worst_latency + 64, 2**32 - 2)
-        self._noise = 0 if stalls is None else random.Random(stalls).randrange(1, 2**32)
-        self.restart()
+        self.restart(stalls)
 
-    def restart(self) -> None:
+    def restart(self, stalls: int | None) -> None:
         """Reset the core, forget any fault and begin the stalls again."""
-        registers = {"restart": 1, "patience": self._patience, "noise": self._noise}
+        noise = 0 if stalls is None else random.Random(stalls).randrange(1, 2**32)
+        registers = {"restart": 1, "patience": self._patience, "noise": noise}
         self.hand_over(np.zeros((0, 0), np.uint8), registers | {"reset_after": 1})
 
     def exchange(self, requests: Words, *, drain: bool = True) -> Batch:

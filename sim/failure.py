@@ -80,7 +80,7 @@ def _shrunk(replay: Replay, requests: int, core: CoreSource, plusargs: Sequence[
     with _simulate(replay, core, plusargs) as simulation:
 
         def after_reset(candidate: Replay) -> int | None:
-            simulation.restart(candidate.rule)
+            simulation.restart(candidate.width, candidate.rule, candidate.stalls)
             return _trial(simulation, candidate)
 
         shrunk = shrink(replay, requests, after_reset)

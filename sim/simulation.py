@@ -97,10 +97,11 @@ class Simulation(Backend):
         self.in_flight = np.concatenate(in_flight)
         return answers
 
-    def restart(self, rule: Rule) -> None:
+    def restart(self, width: int, rule: Rule, stalls: int | None = None) -> None:
         """Like a new simulation, and far cheaper. But what a reset leaves in the core is left."""
-        self.driver.restart()
-        self._codec = CheckedCodec(self.parameters, self.inputs, junk=self.stalls)
+        self.driver.restart(stalls)
+        self.inputs, self.stalls = width, stalls
+        self._codec = CheckedCodec(self.parameters, width, junk=stalls)
         self._rule, self._configured = rule, False
 
     def close(self) -> None:

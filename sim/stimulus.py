@@ -71,6 +71,9 @@ class Stimulus:
                 operations.append(Present(patterns, self._chance(1 / 2), self._chance(1 / 2)))
             if self._chance(1 / 3):
                 operations.append(self._interruption(world, written))
+        if self._chance(1 / self._run):  # little but other requests, which are otherwise rare
+            for _ in range(24):
+                operations += [self._interruption(world, written), Present(world(self._below(3)))]
         return operations + [Read(self._index(written)) for _ in range(self._below(3))]
 
     def rule(self) -> Rule:
@@ -100,20 +103,22 @@ class Stimulus:
 
     def _interruption(self, world: _World, written: int) -> Operation:
         capacity = self._parameters.categories
-        match self._below(8):
+        match self._below(9):
             case 0 | 1 | 2:
                 return Configure(self.rule())
             case 3 | 4:
                 return Write(self._index(written), world(1)[0])
-            case 5 if capacity < MAX_CATEGORIES:  # refused
+            case 5 | 6 if capacity < MAX_CATEGORIES:  # refused
                 return Configure(Rule(1, self._parameters.L, categories=capacity + 1))
             case _:
                 return Read(self._index(written))
 
     def _index(self, written: int) -> int:
-        """Most often committed, or just past the last that is."""
+        """Most often committed, or just past the last that is, or at the capacity."""
         if self._chance(3 / 4):
             return self._below(written + 4)
+        if self._chance(1 / 2):
+            return self._parameters.categories - self._below(2)
         return self._up_to(self._parameters.categories + 1) - 1
 
     def _features(self) -> _World:

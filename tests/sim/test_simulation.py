@@ -44,7 +44,7 @@ def test_batches_change_no_answer_and_cost_no_clock(monkeypatch):
     operations = [Present(PATTERNS), Read(0), Present(PATTERNS[:0]), Present(PATTERNS[:14])]
     with simulate() as simulation:
         whole, cycles = simulation.execute(operations), simulation.cycles
-        simulation.restart(Rule())
+        simulation.restart(SIZE.inputs, Rule())
         monkeypatch.setattr(simulation_module, "_BATCH", 7)
         simulation.progress = (progress := []).append
         pieces = simulation.execute(operations)

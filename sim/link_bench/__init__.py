@@ -1,0 +1,1 @@
+"""The link alone, between a scripted host and a scripted core."""
