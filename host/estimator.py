@@ -155,7 +155,8 @@ class ART1(ClusterMixin, BaseEstimator):
 
     def _learn(self, X: Matrix, schedule: Schedule, *, afresh: bool) -> Self:
         if afresh:
-            bits = _to_bits(check_array(X, accept_sparse="csr", estimator=self, input_name="X"))
+            csr: Any = "csr"  # scikit-learn has no annotations, and its default is a bool
+            bits = _to_bits(check_array(X, accept_sparse=csr, estimator=self, input_name="X"))
             encoding = BitEncoding(bits.shape[1], complement=bool(self.complement))
             model = Model.untrained(self._rule(), bool(self.refine), encoding)
             patterns = encoding.encode(bits)

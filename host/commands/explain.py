@@ -9,7 +9,7 @@ from pathlib import Path
 from art1.golden.bits import Bits
 from art1.golden.errors import InputError
 from art1.golden.operations import count_changes
-from art1.host.data.encoding import BitEncoding
+from art1.host.data.source import DIGITS, SAMPLE_PREFIX
 from art1.host.files import check_outputs, write_atomically
 from art1.host.model import Model, load_model
 from art1.host.options import DATA_HELP, add_data_options, add_rule_options, data_from, model_from
@@ -101,10 +101,11 @@ def _read(arguments: argparse.Namespace) -> tuple[Model, Bits]:
     """The model to start from, with the options applied, and the patterns."""
     [first, *others] = typed = arguments.sources
     model = load_model(arguments.model) if arguments.model else None
-    if not others and (lesson := LESSONS.get(first)):
-        typed, width = lesson.patterns, len(lesson.patterns[0])
-        prototypes = typed_prototypes(lesson.prototypes, width)
-        model = model or Model(lesson.rule, True, BitEncoding(width), prototypes)
+    lesson = None if others else LESSONS.get(first)
+    if lesson:
+        typed = lesson.patterns
+    elif first.startswith(SAMPLE_PREFIX) and first != DIGITS:
+        raise InputError(f"there is no {first}: the samples are {', '.join([*LESSONS, DIGITS])}")
 
     arguments.data, content = first, None
     if others or is_bits(typed[0]):
@@ -112,10 +113,13 @@ def _read(arguments: argparse.Namespace) -> tuple[Model, Bits]:
         arguments.data, content = "the command line", "\n".join([*typed, ""]).encode()
     dataset = data_from(arguments, model, extend=True, content=content)
     warn(dataset)
+    prototypes = arguments.prototypes
+    if lesson and not model:
+        model = Model.untrained(lesson.rule, True, dataset.encoding)
+        prototypes = lesson.prototypes if prototypes is None else prototypes
     model = model_from(arguments, model, dataset.encoding)
-    if arguments.prototypes is not None:
-        prototypes = typed_prototypes(arguments.prototypes, dataset.encoding.width)
-        model = replace(model, prototypes=prototypes)
+    if prototypes is not None:
+        model = replace(model, prototypes=typed_prototypes(prototypes, dataset.encoding.width))
     return model, dataset.patterns
 
 

@@ -150,8 +150,8 @@ def _by_position(
             return dict(zip(these, expected, strict=True))
     whole = f", or the {len(roles)} that it was trained with" * (len(roles) > len(inputs))
     raise InputError(
-        f"{columns[0].source}: it has {len(free)} columns, "
-        f"and the model needs its {len(inputs)} input columns{whole}"
+        f"{columns[0].source}: the model needs its {len(inputs)} input columns{whole}, "
+        f"and this has {len(free)}"
     )
 
 

@@ -145,6 +145,8 @@ def _read_columns(
     if encoding is None and threshold is None:
         if settings.text or settings.numeric or not are_bits(inputs):
             encoding = _table_encoding(selection, settings, warnings)
+    elif isinstance(encoding, BitEncoding) and threshold is None and not are_bits(inputs):
+        raise InputError(f"{name}: the model learned bit patterns, and this holds other values")
     elif isinstance(encoding, TableEncoding) and extend:
         width, encoding = encoding.width, encoding.extended(inputs)
         if encoding.width > width:

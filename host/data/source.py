@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 from art1.golden.bits import Bits
 from art1.golden.errors import InputError
 
-__all__ = ["SAMPLE_PREFIX", "load_sample", "parse_array", "read_bytes", "source_name"]
+__all__ = ["DIGITS", "SAMPLE_PREFIX", "load_sample", "parse_array", "read_bytes", "source_name"]
 
 SAMPLE_PREFIX = "sample:"
+DIGITS = f"{SAMPLE_PREFIX}digits"
 _MAX_BYTES = 4 << 30  # a million bit strings of the greatest width fit
 _ROW_OF_BITS = re.compile(rb" *[01]+(?:( +|\t|, *|; *|_)[01]+(?:\1[01]+)*)? *\r?\n")
 _BLOCK_BYTES = 1 << 22
@@ -41,8 +42,8 @@ def read_bytes(source: str) -> bytes:
 
 def load_sample(source: str) -> tuple[Bits, list[str]]:
     """The patterns and the true classes of a built-in sample."""
-    if source != f"{SAMPLE_PREFIX}digits":
-        raise InputError(f"there is no {source}: the built-in sample is {SAMPLE_PREFIX}digits")
+    if source != DIGITS:
+        raise InputError(f"there is no {source}: the built-in sample is {DIGITS}")
     # This is the file behind load_digits. Importing scikit-learn would take longer than learning.
     package = find_spec("sklearn")
     if package is None or package.origin is None:

@@ -141,7 +141,7 @@ class _Cells:
         return np.concatenate(self._spellings), np.frombuffer(self._codes, np.int32)
 
     def _empty_index(self) -> None:
-        self._spellings.append(np.array(list(map(str.strip, self._index)), StringDType()))
+        self._spellings.append(np.strings.strip(np.array(list(self._index), StringDType())))
         self._index.clear()
 
 

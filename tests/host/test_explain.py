@@ -47,6 +47,10 @@ def test_one_pattern_shows_scores_gains_reset_and_weights(explain):
         assert line in text
 
 
+def test_a_sample_takes_the_data_options(explain):
+    assert "x = 000111111000" in explain("sample:seven --complement --pattern 0")
+
+
 def test_a_range_of_a_later_epoch(explain):
     assert labels(explain("sample:seven --pattern 2-4 --epochs 2")) == [0, 3, 3]
 
@@ -112,6 +116,7 @@ def test_the_tutorials_diagrams_are_the_circuits(explain, name, line):
         ("110 --waves w.fst", "must end in .vcd"),
         ("110 --svg none/t.svg", "no folder"),
         ("bits.txt --svg bits.txt", "would overwrite DATA"),
+        ("sample:nine", "the samples are sample:seven"),
         ("missing.txt", "missing.txt"),
         (f"1 --prototypes {','.join('1' * 1024)}", "at most 1024 categories"),
     ],

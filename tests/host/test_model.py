@@ -67,6 +67,7 @@ def test_one_flipped_bit_is_noticed():
 def test_data_of_another_width_is_refused():
     output("fit", write("d", BITS), "--save", "m.json")
     assert "have 4 bits, and the model's 6" in refusal("predict", "m.json", write("e", "0110\n"))
+    assert "the model learned bit patterns" in refusal("predict", "m.json", write("e", FRUIT))
 
 
 def train_in_pieces(lines, cut, *options, later=()):

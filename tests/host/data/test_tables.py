@@ -257,8 +257,8 @@ class TestWithAModel:
         ("text", "settings", "message"),
         [
             ("weight,stone\n5,1\n", {}, "the model needs a column 'colour'"),
-            ("5,1\n", {}, "it has 2 columns, and the model needs its 3 input columns"),
-            ("0011\n", {}, "it has 1 columns"),
+            ("5,1\n", {}, "the model needs its 3 input columns, or the 5 .*this has 2"),
+            ("0011\n", {}, "this has 1"),
             (FRUIT, {"ignore": ("colour",)}, "the model needs it as an input"),
             (FRUIT, {"levels": 8}, "--levels differs from the model"),
             (FRUIT, {"complement": True}, "--complement differs from the model"),
