@@ -3,12 +3,13 @@
 import pkgutil
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from typing import Any
 
 import amaranth_boards
 from amaranth.build import Platform
+from amaranth.vendor import LatticePlatform
 
 from art1.golden.errors import InputError
 
@@ -70,7 +71,7 @@ def find_platform(board: str) -> Platform:
     # Importing every board takes a while, so look first where the name points.
     likely = [found for found in _modules() if module.startswith(found)]
     if platform := _boards_in(likely).get(name):
-        return platform()
+        return _repaired(name, platform())
     raise InputError(
         f"{board} is not an iCE40 or ECP5 board with a UART. These are:\n{', '.join(boards())}"
     )
@@ -80,6 +81,17 @@ def find_platform(board: str) -> Platform:
 def boards() -> list[str]:
     """Each is its module's name in amaranth-boards, and the part's size if it comes in several."""
     return sorted(_boards_in(_modules()))
+
+
+def _repaired(name: str, platform: Platform) -> Platform:
+    if name == "colorlight-5a75b-r7-0":  # its only LED is on the UART's pin
+        del platform.resources["led", 0]
+    if name == "supercon19badge":  # its own method passes each option on twice, a TypeError
+        assert isinstance(platform, LatticePlatform)
+        platform.toolchain_prepare = partial(
+            LatticePlatform.toolchain_prepare, platform, ecppack_opts="--compress --freq 38.8"
+        )
+    return platform
 
 
 def _modules() -> list[str]:

@@ -68,14 +68,7 @@ def board_from(arguments: argparse.Namespace) -> tuple[Preset, Preload | None]:
         part = part_of(find_platform(arguments.board))
         small = replace(parameters, lanes=_BOARD_LANES, word=_BOARD_WORD)
         parameters = size_from(arguments).override(small)
-        options = ("-dsp",) if part.family == "ice40" and part.multipliers else ()
-        base = Preset(
-            arguments.board,
-            parameters,
-            part.easy_clock_mhz,
-            baud=STANDARD_BAUD,
-            synthesis_options=options,
-        )
+        base = Preset(arguments.board, parameters, part.easy_clock_mhz, baud=STANDARD_BAUD)
     else:
         base = PRESETS[arguments.preset]
     preset = replace(
