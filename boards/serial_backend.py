@@ -43,7 +43,7 @@ class LinkBackend(Backend):
     """Called during an `execute`, with the count of its requests answered so far."""
 
     def __init__(self, line: Line, width: int, rule: Rule) -> None:
-        self._line = line
+        self._line, self.baud = line, line.baud
         try:
             check_count("the width of the data", width, MAX_INPUTS)
             self.session = Session(line)

@@ -9,7 +9,6 @@ import numpy as np
 from platformdirs import user_data_path
 
 from art1.boards.serial_backend import SerialBackend
-from art1.golden.bits import Bits
 from art1.golden.errors import InputError
 from art1.host.data.encoding import BitEncoding
 from art1.host.model import Model, save_model
@@ -26,7 +25,11 @@ def connect(
     Whatever it holds is first saved to a file, unless that is `model` already.
     """
     width = model.encoding.width
-    held = _held_prototypes(port, baud, model)
+    with SerialBackend(port, width, model.rule, baud) as board:
+        inputs, baud = board.parameters.inputs, board.baud  # each wrong rate takes seconds to try
+    # At the board's full width: they may come from wider data than today's.
+    with SerialBackend(port, inputs, model.rule, baud) as board:
+        held = board.read_prototypes()
     if held[:, width:].any():
         if resume:
             raise InputError(f"the prototypes on {port} are wider than this data's {width} bits")
@@ -37,14 +40,6 @@ def connect(
         remedy = "" if resume else " (--model puts them back; --resume goes on from a board's own)"
         print(f"art1: saved the prototypes on {port} in {_back_up(found)}{remedy}", file=sys.stderr)
     return SerialBackend(port, width, model.rule, baud), found if resume else model
-
-
-def _held_prototypes(port: str, baud: int | None, model: Model) -> Bits:
-    """At the board's full width: they may come from wider data than today's."""
-    with SerialBackend(port, model.encoding.width, model.rule, baud) as board:
-        inputs = board.parameters.inputs
-    with SerialBackend(port, inputs, model.rule, baud) as board:
-        return board.read_prototypes()
 
 
 def _back_up(model: Model) -> Path:

@@ -19,10 +19,11 @@ SERIAL = "--backend", "serial:board"
 def board(monkeypatch):
     class Board(Backend):
         parameters, capacity = CoreParameters(8, 4), 4
-        memory, baud = np.zeros((0, 8), bool), None
+        memory, baud, rates_asked = np.zeros((0, 8), bool), 9600, []
 
         def __init__(self, port, width, rule, baud):
-            Board.baud, self.inputs, self.network = baud, width, Network(width, rule, 4)
+            self.rates_asked.append(baud)
+            self.inputs, self.network = width, Network(width, rule, 4)
             self.network.write_prototypes(Board.memory[:, :width])
 
         def execute(self, operations):
@@ -54,8 +55,14 @@ def test_what_the_board_held_is_saved_whole(board, command, held):
 
 def test_nothing_is_saved_where_nothing_would_be_lost(board):
     output("fit", write("data", BITS), "--save", "m.json", *SERIAL)
-    output("predict", "m.json", "data", *SERIAL, "--baud", 9600)
-    assert (backups(), board.baud) == ([], 9600)
+    output("predict", "m.json", "data", *SERIAL)
+    assert backups() == []
+
+
+@pytest.mark.parametrize(("options", "first"), [((), None), (("--baud", 9600), 9600)])
+def test_the_baud_rate_is_searched_for_once_at_most(board, options, first):
+    output("fit", write("data", BITS), *SERIAL, *options)
+    assert board.rates_asked == [first, 9600, 9600]
 
 
 def test_resume_goes_on_from_the_board(board):
