@@ -41,8 +41,9 @@ class SimulatedBoard:
         self._quiet = 0
         self.lights = LIGHTS.const({})
 
+        source = to_verilog(system, "art1_board")  # Amaranth warns of a circuit left unused
         verilog = (
-            f"{netlist or to_verilog(system, 'art1_board')}\n"
+            f"{netlist or source}\n"
             f"`define ART1_CLOCKS_PER_BIT 64'd{round(system.clocks_per_bit * 65536)}\n"
             f"{Path(__file__).with_name('board_harness.sv').read_text()}"
         )

@@ -1,0 +1,173 @@
+"""`art1 build` with cores so small that the tools take seconds."""
+
+import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from art1.boards.presets import PRESETS
+from art1.boards.serial_backend import LinkBackend
+from art1.golden.bits import to_strings
+from art1.golden.errors import ToolError
+from art1.host.model import load_model
+from art1.sim.board import SimulatedBoard
+from art1.sim.scoreboard import Lockstep
+from art1.sim.simulated_line import SimulatedLine
+from support.builds import check_timing
+from support.command import output, refusal, result, run
+from support.link import clustered
+from support.netlist import icebreaker_netlist
+
+WIDTH = 16
+ICEBREAKER = PRESETS["icebreaker"]
+WITH_MODEL = (
+    *("build", "--preset", "icebreaker", "--inputs", WIDTH, "--categories", 64, "--lanes", 1),
+    *("--model", "m.json"),
+)
+TINY = "--inputs", 1, "--categories", 1, "--core", "textbook"
+FOLDER = Path("build/icebreaker")
+
+
+@pytest.fixture(scope="module")
+def first_build(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("first_build")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        Path("data").write_text("\n".join(to_strings(clustered(0, 30, WIDTH))))
+        output("fit", "data", "--vigilance", 0.8, "--save", "m.json")
+        return folder, result(*WITH_MODEL)
+
+
+@pytest.fixture
+def built(first_build):
+    """Its JSON, with its files in the working folder."""
+    folder, printed = first_build
+    shutil.copytree(folder, ".", dirs_exist_ok=True)
+    return printed
+
+
+@pytest.fixture
+def no_tools(monkeypatch):
+    def fail(tool, *arguments, directory):
+        raise ToolError(f"{tool} was run")
+
+    monkeypatch.setattr("art1.boards.flow.run_tool", fail)
+
+
+def loadable(folder):
+    return [path.name for path in folder.glob("*") if path.suffix in (".bin", ".asc", ".bit")]
+
+
+def install_iceprog(monkeypatch, script):
+    Path("iceprog").write_text(f"#!/bin/sh\n{script}\n")
+    Path("iceprog").chmod(0o755)
+    monkeypatch.setenv("ICEPROG", str(Path("iceprog").absolute()))
+
+
+def test_it_prints_cells_and_timing(built):
+    check_timing(built)
+    assert (built["bitstream"], built["baud"]) == (str(FOLDER / "art1.bin"), 3_000_000)
+    text = output(*WITH_MODEL)
+    assert f"{built['cells']['ICESTORM_LC']:,} of 5,280" in text
+    assert f"Clock {built['clock_mhz']:.2f} MHz, Fmax {built['fmax_mhz']:.2f} MHz" in text
+
+
+def test_the_netlist_that_was_routed_starts_with_the_model_and_learns_on(built):
+    model = load_model(Path("m.json"))
+    assert len(model.prototypes) > 5
+    assert built["cells"]["ICESTORM_RAM"] > 0
+    preset = replace(ICEBREAKER, clock_mhz=built["clock_mhz"])
+    with SimulatedBoard(preset, netlist=icebreaker_netlist(FOLDER)) as board:
+        assert (board.lights.activity, board.lights.new_category) == (0, 0)
+        lockstep = Lockstep(LinkBackend(SimulatedLine(board), WIDTH, model.rule), model.rule)
+        lockstep.golden.write_prototypes(model.prototypes)
+        assert np.array_equal(lockstep.read_prototypes(), model.prototypes)
+        assert (board.lights.activity, board.lights.new_category) == (1, 0)
+        lockstep.present(clustered(1, 100, WIDTH))
+        assert len(lockstep.read_prototypes()) > len(model.prototypes)
+        assert board.lights.new_category == 1
+
+        board.reset()  # the PLL loses its lock
+        with pytest.raises(ToolError, match="was reset"):
+            lockstep.read_prototypes()
+
+
+def test_the_same_build_is_not_made_again_and_any_other_is(built, no_tools):
+    assert result(*WITH_MODEL) == built
+    output("fit", "data", "--vigilance", 0.5, "--save", "m.json")
+    assert run(*WITH_MODEL).err == "art1: yosys was run\n"
+    assert loadable(FOLDER) == []
+
+
+def test_program_loads_the_bitstream_and_leaves_the_json_alone(built, monkeypatch, capfd):
+    install_iceprog(monkeypatch, 'echo chatter; cp "$1" loaded')
+    assert result(*WITH_MODEL, "--program") == built
+    assert Path("loaded").read_bytes() == Path(built["bitstream"]).read_bytes()
+    assert capfd.readouterr() == ("", "chatter\n")
+
+
+def test_a_programmer_that_is_missing_or_fails_costs_no_bitstream(built, monkeypatch):
+    monkeypatch.delenv("ICEPROG", raising=False)
+    monkeypatch.setenv("PATH", str(Path.cwd()))
+    missing = run(*WITH_MODEL, "--program")
+    install_iceprog(monkeypatch, "exit 2")
+    failed = run(*WITH_MODEL, "--program")
+    assert (missing.status, failed.status) == (3, 3)
+    assert "install iceprog (part of IceStorm)" in missing.err
+    assert "is the board plugged in" in failed.err
+    assert Path(built["bitstream"]).exists()
+
+
+def test_missed_timing_leaves_no_bitstream_and_programs_nothing(built, monkeypatch):
+    install_iceprog(monkeypatch, "touch loaded")
+    finished = run("build", "--preset=icebreaker", *TINY, "--clock", 200, "--program", "--json")
+    printed = json.loads(finished.out)
+    assert (finished.status, printed["bitstream"]) == (1, None)
+    assert printed["fmax_mhz"] < printed["clock_mhz"]
+    assert "misses timing" in finished.err
+    assert "--clock" in finished.err
+    assert (loadable(FOLDER), Path("loaded").exists()) == ([], False)
+
+
+def test_a_design_that_does_not_fit_says_what_to_shrink():
+    finished = run("build", "--board", "icestick", "--inputs", 16, "--categories", 4)
+    assert finished.status == 1
+    assert "ICESTORM_LC, and the part has 1280" in finished.err
+    assert "--lanes, --word or --inputs" in finished.err
+    assert loadable(Path("build/icestick")) == []
+
+
+def test_prototypes_beyond_all_memory_are_refused_with_no_tool_run(built, no_tools):
+    finished = run("build", "--preset", "icebreaker", "--categories", 2000)
+    assert (finished.status, loadable(FOLDER)) == (1, [])
+    assert "lower --categories or --inputs" in finished.err
+
+
+def test_another_board_of_amaranth_boards():
+    built = result("build", "--board", "versa_ecp5", *TINY, "--out", "some where")
+    check_timing(built)
+    assert (built["bitstream"], built["baud"]) == ("some where/art1.bit", 115_200)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ((), "either --preset"),
+        (("--preset", "hx8k", "--board", "icestick"), "either --preset"),
+        (("--preset", "nexys"), "choose from icebreaker"),
+        (("--preset", "hx8k", "--clock", "nan"), "a number of MHz"),
+        (("--preset", "hx8k", "--clock", 1), "slowest clock"),
+        (("--preset", "hx8k", "--baud", 50_000_000), "allows at most"),
+    ],
+)
+def test_bad_options_are_refused(options, message, no_tools):
+    assert message in refusal("build", *options)
+
+
+def test_an_unknown_board_is_refused_with_the_list():
+    finished = run("build", "--board", "arty-a7")
+    assert finished.status == 2
+    assert "icestick, icesugar" in finished.err
