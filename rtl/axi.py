@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from amaranth.hdl import Cat, ClockDomain, Module, Signal
+from amaranth.hdl import Cat, ClockDomain, ClockSignal, Module, ResetSignal, Signal
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -54,8 +54,8 @@ class AxiCore(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.domains.sync = domain = ClockDomain()
-        m.d.comb += domain.clk.eq(self.aclk), domain.rst.eq(~self.aresetn)
+        m.domains.sync = ClockDomain()
+        m.d.comb += ClockSignal().eq(self.aclk), ResetSignal().eq(~self.aresetn)
         m.submodules.core = core = self.core
 
         request = data.View(self.request_layout, self.s_axis_tdata[: self.request_layout.size])

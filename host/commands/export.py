@@ -4,7 +4,7 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from art1.host.export.files import export_files, file_names
+from art1.host.export.files import export_files
 from art1.host.export.names import check_module_name
 from art1.host.files import check_outputs, write_atomically
 from art1.host.hardware import add_circuit_options, circuit_from, describe
@@ -30,12 +30,13 @@ def run(arguments: argparse.Namespace) -> None:
     check_module_name(arguments.name)
     parameters, model, preload = circuit_from(arguments)
     axi = AxiCore(CORES[arguments.core], replace(parameters, tag_bits=arguments.tag_bits), preload)
-    arguments.out.mkdir(parents=True, exist_ok=True)
-    paths = {name: arguments.out / name for name in file_names(arguments.name)}
-    check_outputs(paths, {"--model": arguments.model})
-
     summary = describe(parameters, arguments.core, preload)
-    for name, text in export_files(axi, arguments.name, summary, model).items():
+    texts = export_files(axi, arguments.name, summary, model)
+
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    paths = {name: arguments.out / name for name in texts}
+    check_outputs(paths, {"--model": arguments.model})
+    for name, text in texts.items():
         write_atomically(paths[name], text)
     print(f"A {summary}. Worst-case latency: {axi.core.worst_latency} clocks.")
     for role, path in zip(("Verilog", "Bench", "Ports and fields"), paths.values(), strict=True):

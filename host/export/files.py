@@ -7,10 +7,11 @@ from importlib.metadata import version
 from amaranth.lib import data
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from art1.boards.synthesis import PAD_ICE40_RAMS
 from art1.golden.errors import InputError
 from art1.golden.operations import Configure
 from art1.host.export.encoding import encoding_rules
-from art1.host.export.names import with_plain_names
+from art1.host.export.names import with_plain_names, without_empty_wires
 from art1.host.export.vectors import make_vectors
 from art1.host.model import Model
 from art1.rtl.axi import AxiCore
@@ -19,20 +20,14 @@ from art1.rtl.ports import Divisor, Opcode, StatusCode, settings_fields, setting
 from art1.rtl.verilog import to_verilog
 from art1.rtl.vigilance import fraction_bits
 
-__all__ = ["export_files", "file_names"]
-
-
-def file_names(name: str) -> tuple[str, str, str]:
-    """Of the Verilog, the bench and the page."""
-    return f"{name}.v", f"{name}_tb.v", f"{name}.md"
+__all__ = ["export_files"]
 
 
 def export_files(axi: AxiCore, name: str, summary: str, model: Model | None) -> dict[str, str]:
-    """The text of each file, by its name. `model` is the one that `axi` was preloaded with."""
+    """The Verilog, the bench and the page, by file name. `axi` was preloaded with `model`."""
     parameters, preload = axi.parameters, axi.core.preload
     settings = settings_layout(parameters)
     codec = Codec(replace(parameters, tag_bits=0), preload.width)
-    verilog, bench, page = file_names(name)
     context = {
         "name": name,
         "summary": summary,
@@ -52,6 +47,7 @@ def export_files(axi: AxiCore, name: str, summary: str, model: Model | None) -> 
         "statuses": StatusCode,
         "divisors": Divisor,
         "vectors": make_vectors(parameters, preload),
+        "pad_ice40_rams": PAD_ICE40_RAMS,
         "model": model,
         "encoding": model and encoding_rules(model.encoding),
     }
@@ -62,13 +58,14 @@ def export_files(axi: AxiCore, name: str, summary: str, model: Model | None) -> 
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    context["body"] = body = with_plain_names(to_verilog(axi, name)).partition("*/")[2].lstrip()
+    converted = to_verilog(axi, name).partition("*/")[2].lstrip()  # less Yosys's banner
+    context["body"] = body = with_plain_names(without_empty_wires(converted))
     if f"module {name}(" not in body:  # Yosys had to escape it
         raise InputError(f"{name} is a keyword of Verilog, and cannot name a module")
     return {
-        verilog: templates.get_template("core.v.jinja").render(context),
-        bench: templates.get_template("bench.v.jinja").render(context),
-        page: templates.get_template("page.md.jinja").render(context),
+        f"{name}.v": templates.get_template("core.v.jinja").render(context),
+        f"{name}_tb.v": templates.get_template("bench.v.jinja").render(context),
+        f"{name}.md": templates.get_template("page.md.jinja").render(context),
     }
 
 

@@ -1,14 +1,15 @@
-"""Plain Verilog identifiers in place of the escaped ones that Yosys writes."""
+"""Readable names in the Verilog that Yosys writes: plain ones, and none that stand for nothing."""
 
 import re
 from functools import cache
 
 from art1.golden.errors import InputError
 
-__all__ = ["check_module_name", "with_plain_names"]
+__all__ = ["check_module_name", "with_plain_names", "without_empty_wires"]
 
 _PLAIN = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _ESCAPED = re.compile(r"\\(\S+) ")
+_EMPTY_WIRE = re.compile(r"^  wire \[-1:0\] .*\n", re.MULTILINE)
 
 
 def check_module_name(name: str) -> None:
@@ -31,3 +32,8 @@ def with_plain_names(verilog: str) -> str:
     renamed = _ESCAPED.sub(lambda match: rename(match[1]) + "\0", verilog)
     # The space that ended an escaped name is still needed before another word.
     return re.sub(r"\0(?=\w)", " ", renamed).replace("\0", "")
+
+
+def without_empty_wires(verilog: str) -> str:
+    """A signal of no bits is declared as [-1:0], which Verilog takes for two undriven bits."""
+    return _EMPTY_WIRE.sub("", verilog)
