@@ -45,8 +45,6 @@ class VirtualBoard:
             if self._reset_wanted:
                 self._reset_wanted = False
                 self._board.reset()
-                # The board would ignore these, but so slowly that a host would take it for dead.
-                to_board.clear()
             if len(to_board) < _BACKLOG_BYTES:
                 with suppress(BlockingIOError):
                     to_board += os.read(self._near, _BACKLOG_BYTES)

@@ -116,11 +116,13 @@ def learn_until(process, port, patterns, signal_number):
 
         device.progress = interrupt
         device.present(patterns)
+        device.read_prototypes()
 
 
 def test_a_reset_in_the_middle_of_a_run_is_an_error(board, digits):
+    """The run is short: a simulator takes so long to ignore a whole window that it seems dead."""
     with pytest.raises(ToolError, match="was reset during the run"):
-        learn_until(*board, digits, signal.SIGUSR1)
+        learn_until(*board, digits[:30], signal.SIGUSR1)
 
 
 def test_a_board_that_is_unplugged_in_the_middle_of_a_run_is_an_error(digits):
