@@ -21,4 +21,4 @@ def run_abc(folder: Path, commands: str, before: Sequence[str] = ()) -> None:
     (folder / "script.abc").write_text(
         f"set abcout abc.log; write_blif gate.blif\n{commands}\nread_blif gate.blif\n"
     )
-    run_tool("yosys", "-qp", "; ".join([*before, _HAND_OVER]), directory=folder)
+    run_tool("yosys", "-qqp", "; ".join([*before, _HAND_OVER]), directory=folder)
