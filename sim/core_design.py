@@ -63,7 +63,9 @@ def _elaborate(core: Core) -> CoreDesign:
     return CoreDesign("art1_core", to_verilog(core, "art1_core"), core.worst_latency)
 
 
-def _own_core_design(core: type[Core], parameters: CoreParameters, edit: Edit | None = None) -> CoreDesign:
+def _own_core_design(
+    core: type[Core], parameters: CoreParameters, edit: Edit | None = None
+) -> CoreDesign:
     """Cached by every source that can shape it, since a large core takes seconds to elaborate."""
 
     def make(folder: Path) -> None:

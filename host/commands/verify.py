@@ -7,15 +7,18 @@ from pathlib import Path
 from time import monotonic
 
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
 from art1.golden.errors import CheckError
 from art1.host.data.reader import read_data
 from art1.host.executor import add_executor_options, open_executor
 from art1.host.options import add_core_options, core_from, rule_from, whole_number
+from art1.host.output.table import print_table
 from art1.sim.check import Check, Scope, Verdict
 from art1.sim.exhaustive import check_exhaustively
+from art1.sim.formal.check import check_formal
+from art1.sim.mutation.check import check_mutation
+from art1.sim.mutation.classic import check_classic_errors
 from art1.sim.random_checks import check_coverage, check_soak
 
 __all__ = ["add_arguments", "run"]
@@ -23,6 +26,9 @@ __all__ = ["add_arguments", "run"]
 _CHECKS: dict[str, Check] = {  # those that fail soonest come first
     "coverage": check_coverage,
     "exhaustive": check_exhaustively,
+    "classic": check_classic_errors,
+    "mutation": check_mutation,
+    "formal": check_formal,
     "soak": check_soak,
 }
 _INPUTS, _CATEGORIES = 128, 256
@@ -66,16 +72,13 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _print_table(rows: list[tuple[str, Verdict]]) -> None:
-    table = Table("check", "subject", "result", "detail", box=None, pad_edge=False)
-    for column in table.columns:
-        column.overflow = "fold"
-    for name, verdict in rows:
-        result = Text("passed", "green") if verdict.passed else Text("FAILED", "bold red")
-        table.add_row(name, Text(verdict.subject), result, Text(verdict.detail))
-    console = Console()
-    if not console.is_terminal:  # one line a row, for a log
-        console.width = console.measure(table, options=console.options.update_width(10_000)).maximum
-    console.print(table)
+    results = {True: Text("passed", "green"), False: Text("FAILED", "bold red")}
+    print_table(
+        ["check", "subject", "result", "detail"],
+        [(name, each.subject, results[each.passed], each.detail) for name, each in rows],
+    )
+    if notes := [note for _, verdict in rows for note in verdict.notes]:
+        print("", *notes, sep="\n")
 
 
 def _print_json(rows: list[tuple[str, Verdict]]) -> None:

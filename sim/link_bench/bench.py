@@ -77,7 +77,7 @@ class LinkBench(Harness):
         super().__init__(Design("art1_link_harness", verilog))
 
     def play(self, script: bytes, **registers: int) -> int:
-        """Gives a sum that changes with the clock of any byte or request, or raises `PortFault`."""
+        """Gives a digest of the clocks of `tx` and the requests, or raises `PortFault`."""
         (self.folder / "script").write_bytes(script)
         fault, clocks, timing = self.run(registers, ["fault", "clocks", "timing"])
         if fault:

@@ -3,7 +3,7 @@
 // The macros of bench.py describe the link. ART1_CLOCKS_PER_BIT is a whole number of 65536ths.
 module art1_link_harness;
   localparam REQUEST_BITS = `ART1_REQUEST_BITS, RESULT_BITS = `ART1_RESULT_BITS;
-  localparam HIGH = 0, LOW = 1, BYTE = 2, REQUEST = 3, HOLD = 4, REST = 5, RESET = 6;  // commands
+  localparam HIGH = 0, LOW = 1, BYTE = 2, REQUEST = 3, HOLD = 4, REST = 5, RESET = 6, UNTIL = 7;
   localparam WRONG_BYTE = 1, WRONG_REQUEST = 2, WRONG_OUTCOME = 3, SILENT = 4;  // faults
   localparam PATIENCE = 400;  // clocks with nothing at any port, after which nothing more will come
   localparam integer CLOCK = 65536, BIT = `ART1_CLOCKS_PER_BIT;
@@ -12,7 +12,7 @@ module art1_link_harness;
   reg        done   /*verilator public_flat_rw*/ = 0;
   reg [ 2:0] fault  /*verilator public_flat_rw*/ = 0;
   reg [31:0] clocks /*verilator public_flat_rw*/ = 0;
-  reg [63:0] timing /*verilator public_flat_rw*/ = 0;  // sums the clocks of all bytes and requests
+  reg [63:0] timing /*verilator public_flat_rw*/ = 0;  // digests the clocks of all edges and requests
 
   reg clk = 0, rst = 0, rx = 1, requests__ready = 0, results__valid = 0;
   reg [RESULT_BITS-1:0] results__payload = 0;
@@ -36,16 +36,15 @@ module art1_link_harness;
   reg [REQUEST_BITS-1:0] request;
   reg [7:0] outcome;
   reg [RESULT_BITS-1:0] result;
-  reg holding = 0, offered = 0, serving = 0, answering = 0;
+  reg last_tx = 1, holding = 0, offered = 0, serving = 0, answering = 0;
   integer quiet = 0, bits_seen = -1, until_sample = 0;
   reg [9:0] seen;
 
   task listen;
+    if (tx != last_tx) timing = 31 * timing + clocks;
+    last_tx = tx;
     if (bits_seen < 0) begin
-      if (!tx) begin
-        bits_seen = 0;
-        timing += clocks;
-      end
+      if (!tx) bits_seen = 0;
       until_sample = BIT / 2 - CLOCK;
     end else if (until_sample >= CLOCK) begin
       until_sample -= CLOCK;
@@ -67,7 +66,7 @@ module art1_link_harness;
     if (requests__valid && !offered) begin
       if (serving || requests_due.size() == 0) fault = WRONG_REQUEST;
       else {request, outcome, result} = requests_due.pop_front();
-      timing += clocks;
+      timing = 31 * timing + clocks;
       offered = 1;
     end
     if (offered && (!requests__valid || requests__payload != request)) fault = WRONG_REQUEST;
@@ -104,7 +103,7 @@ module art1_link_harness;
     wait (start != done);
     script = $fopen("script", "rb");
     {fault, clocks, timing} = 0;
-    noise = 1;
+    {noise, last_tx} = {32'd1, 1'b1};
     while (fault == 0 && $fread(line, script) != 0) begin
       {command, operand} = line;
       length = 0;
@@ -113,12 +112,14 @@ module art1_link_harness;
         BYTE: bytes_due.push_back(operand[7:0]);
         REQUEST: requests_due.push_back(operand[REQUEST_BITS+8+RESULT_BITS-1:0]);
         HOLD: holding = operand[0];
-        REST: quiet = 0;
+        REST, UNTIL: quiet = 0;
         RESET: {rst, rx, length} = {2'b11, 32'd1};
       endcase
-      while (fault == 0 && (length != 0 || command == REST && quiet < PATIENCE)) begin
+      while (fault == 0 && (length != 0 || command == REST && quiet < PATIENCE
+                            || command == UNTIL && bytes_due.size() > operand)) begin
         tick;
         length -= length != 0;
+        if (command == UNTIL && quiet == PATIENCE) fault = SILENT;
       end
       if (command == REST && fault == 0)
         if (bytes_due.size() != 0 || requests_due.size() != 0 || offered || serving) fault = SILENT;

@@ -73,7 +73,7 @@ def damaged_frames(script: Script) -> None:
 
 
 def long_frames(script: Script) -> None:
-    """The longest is served, and longer ones are dropped. A query does not wait for a window."""
+    """The longest is served, and longer ones are dropped. A SYNC waits for the frame in hand."""
     _greet(script)
     for extra in 1, 2, LINK.frame_bytes:
         content = script.draft(1)[0]
@@ -82,7 +82,7 @@ def long_frames(script: Script) -> None:
     script.requests(2, answered=False)
     script.line(1, 100 * _BYTE_CLOCKS)
     script.query(Kind.SYNC, 0)
-    script.requests(1)  # while the SYNC still waits for the line
+    script.send(frame(bytes([Kind.REQUESTS, 0x55])))  # while the SYNC still waits for the line
 
 
 def a_rough_line(script: Script) -> None:
@@ -125,19 +125,25 @@ def resets_in_any_state(script: Script) -> None:
 
 
 def resets_at_every_clock(script: Script) -> None:
-    """From the last byte of a frame until its request has been served, and the same for a query."""
-    for after in range(-40, 140):
+    """While a frame is accepted and served, a query is taken, and a frame of results ends."""
+    for after in range(-30, 110):
         script.query(Kind.HELLO)
         script.line(1, script.random.randrange(_BYTE_CLOCKS))
         script.requests(1)
         script.reset(after)
-    for after in range(-20, 30):
+    for after in range(-15, 15):
         script.query(Kind.SYNC, 1, rewinds=False)
         script.reset(after)
         script.query(Kind.HELLO)
         script.requests(1)
         script.rest()
         script.reset()
+    for after in [*range(20)] * 4:  # the clock of the end varies by one or two
+        script.query(Kind.HELLO)
+        script.requests(1)
+        script.wait_until_due(2 + CRC_BYTES + 1)  # the outbox is about to hand over its last byte
+        script.reset(after)
+    plain_traffic(script)
 
 
 SCENARIOS = (

@@ -27,6 +27,7 @@ class _Command(IntEnum):
     HOLD = 4  # the core takes no request
     REST = 5  # until all is quiet, when nothing may be due
     RESET = 6  # for one clock, after which nothing is due
+    UNTIL = 7  # only so many bytes are due
 
 
 class Script:
@@ -62,6 +63,9 @@ class Script:
 
     def rest(self) -> None:
         self._commands.append((_Command.REST, 0))
+
+    def wait_until_due(self, count: int) -> None:
+        self._commands.append((_Command.UNTIL, count))
 
     def hold_core(self, held: bool) -> None:
         self._commands.append((_Command.HOLD, held))

@@ -1,0 +1,1 @@
+"""Faults planted on purpose, to measure what the benches catch."""
