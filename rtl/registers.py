@@ -4,7 +4,7 @@ from amaranth.hdl import Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
-from art1.rtl.compare import below
+from art1.rtl.compare import below, exceeds
 from art1.rtl.parameters import CoreParameters, Preload
 from art1.rtl.ports import Divisor, Opcode, request_layout, settings_fields, settings_layout
 
@@ -89,8 +89,8 @@ class Registers(wiring.Component):
         n = self._parameters.inputs
         return (
             (settings.vigilance[-1] ^ settings.vigilance[:-1].any())  # above 0, and at most 1.0
-            & ~below(self._parameters.categories, settings.limit)
+            & ~exceeds(settings.limit, self._parameters.categories)
             & (settings.width != 0)
-            & ~below(n, settings.width)
+            & ~exceeds(settings.width, n)
             & settings.divisor.as_value().matches(*Divisor)
         )

@@ -137,7 +137,7 @@ class Arbiter(wiring.Component):
         """Its prototype is all ones, so its overlap is |x| and it always passes vigilance."""
         tables = self._geometry.tables
         details = delayed(m, self.details, self._until_final - _UNCOMMITTED_CLOCKS, "details")
-        logarithm = look_up(m, "logarithms", [tables.overlap], details.size)
+        [logarithm] = look_up(m, "logarithms", [tables.overlap], details.size)
         quotient = (delayed(m, logarithm, 1, "logarithm") + self.uncommitted_weight)[: tables.bits]
         competes = delayed(m, details.commit, _UNCOMMITTED_CLOCKS - 1, "commit") & self.has_room
         score = Cat(Mux(self.divisor == Divisor.LAST, Const(0), quotient), competes)

@@ -5,7 +5,6 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from art1.rtl.pipelined.geometry import Geometry
-from art1.rtl.pipelined.stages import delayed
 from art1.rtl.ports import Opcode, StatusCode, request_layout
 
 __all__ = ["Commands"]
@@ -34,7 +33,7 @@ class Commands(wiring.Component):
     status: Signal
     delivered: Signal
 
-    STATES = 6
+    STATES = 7
     """Each takes a clock, beside the time that it waits for the window or the updater."""
 
     def __init__(self, geometry: Geometry) -> None:
@@ -62,8 +61,7 @@ class Commands(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         opcode, change = self.request.opcode, self.change
-        reads = self.allowed & delayed(m, opcode == Opcode.READ, 1, "is_read")
-        writes = self.allowed & delayed(m, opcode == Opcode.WRITE, 1, "is_write")
+        writes = Signal()
         m.d.sync += [
             change.slot.eq(self.tail),
             change.replace.eq(1),
@@ -82,13 +80,16 @@ class Commands(wiring.Component):
             with m.State("APPLY"):
                 m.d.sync += [
                     self.status.eq(Mux(self.allowed, StatusCode.DONE, StatusCode.REFUSED)),
-                    change.read.eq(reads),
+                    change.read.eq(self.allowed & (opcode == Opcode.READ)),
+                    writes.eq(self.allowed & (opcode == Opcode.WRITE)),
                 ]
+                m.next = "CHOOSE"
+            with m.State("CHOOSE"):
                 with m.If(writes):
                     m.d.sync += self.load.eq(1)
                     m.next = "MEASURE"
                 with m.Else():
-                    m.d.sync += self.start.eq(reads)
+                    m.d.sync += self.start.eq(change.read)
                     m.next = "MOVE"
             with m.State("MEASURE"):
                 m.d.sync += change.size.eq(self.size)

@@ -10,7 +10,7 @@ from art1.rtl.pipelined.commands import Commands
 from art1.rtl.pipelined.geometry import Geometry
 from art1.rtl.pipelined.resolver import Resolver, summary_layout
 from art1.rtl.pipelined.scanner import Scanner
-from art1.rtl.pipelined.stages import delayed_pulse
+from art1.rtl.pipelined.stages import delayed, delayed_pulse
 from art1.rtl.pipelined.updater import Updater
 from art1.rtl.pipelined.window import Window
 from art1.rtl.ports import Core, Opcode
@@ -18,7 +18,7 @@ from art1.rtl.registers import Registers
 
 __all__ = ["PipelinedCore"]
 
-_QUEUE_CLOCKS = 1
+_QUEUE_CLOCKS = 2  # a register, and the queue itself
 
 
 class PipelinedCore(Core):
@@ -166,8 +166,8 @@ class PipelinedCore(Core):
             receipt.status.eq(commands.status),
             receipt.category.eq(self._registers.committed),
             receipt.tag.eq(self.requests.payload.tag),
-            queue.w_data.eq(Mux(commands.idle, resolver.summary, receipt)),
-            queue.w_en.eq(resolver.decided | commands.replies),
+            queue.w_data.eq(delayed(m, Mux(commands.idle, resolver.summary, receipt), 1, "answer")),
+            queue.w_en.eq(delayed_pulse(m, resolver.decided | commands.replies, 1, "answered")),
             queue.r_en.eq(self.results.ready),
             self.results.valid.eq(queue.r_rdy),
             self.results.payload.eq(queue.r_data),

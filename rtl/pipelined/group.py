@@ -11,7 +11,7 @@ from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
 
 from art1.rtl.pipelined.geometry import GROUP_LANES, Geometry
-from art1.rtl.pipelined.lane import IN_BLOCK_RAM, Lane
+from art1.rtl.pipelined.lane import IN_BLOCK_RAM, add_lanes
 from art1.rtl.pipelined.stages import delayed
 from art1.rtl.pipelined.tournament import FINAL_CLOCKS, final, knockout
 
@@ -98,8 +98,8 @@ class Group(wiring.Component):
         weights = self._weights(m, scored)
 
         entrants, fetched = [], []
-        for place, number in enumerate(self._lanes):
-            m.submodules[f"lane{number}"] = lane = Lane(geometry, IN_BLOCK_RAM)
+        lanes = add_lanes(m, geometry, self._lanes, IN_BLOCK_RAM)
+        for place, (number, lane) in enumerate(zip(self._lanes, lanes, strict=True)):
             entrant = Signal(entrant_layout(geometry, len(self._lanes)), name=f"entrant{number}")
             m.d.comb += [
                 lane.pattern.eq(self.word),

@@ -9,7 +9,7 @@ from art1.rtl.pipelined.stages import delayed, look_up
 from art1.rtl.pipelined.tally import Tally
 from art1.rtl.reset_comparator import ResetComparator
 
-__all__ = ["IN_BLOCK_RAM", "IN_LUTS", "Lane"]
+__all__ = ["IN_BLOCK_RAM", "IN_LUTS", "Lane", "add_lanes"]
 
 IN_LUTS, IN_BLOCK_RAM = 2, 3  # clocks to score an overlap: block RAM is slow to answer
 
@@ -17,19 +17,20 @@ IN_LUTS, IN_BLOCK_RAM = 2, 3  # clocks to score an overlap: block RAM is slow to
 class Lane(wiring.Component):
     """Match and compare in one pass. The score's top bit says that the category passes vigilance.
 
-    | clocks after the last word       | port                                       |
-    |----------------------------------|--------------------------------------------|
-    | `tally_clocks`                   | `least_overlap`                            |
-    | `tally_clocks` + 1               | `live`: the lane holds a committed category |
-    | `tally_clocks` + `scoring` - 1   | `weight`                                   |
-    | `tally_clocks` + `scoring`       | `score` and `overlap`                      |
-
-    `scoring` is `IN_BLOCK_RAM` or `IN_LUTS`, for where the table of logarithms is to lie.
+    | clocks after the last word     | port                                        |
+    |--------------------------------|---------------------------------------------|
+    | `tally_clocks`                 | `count`, `least_overlap`                    |
+    | `tally_clocks` + 1             | `live`: the lane holds a committed category |
+    | `tally_clocks` + `scoring` - 2 | `logarithm`, of that count                  |
+    | `tally_clocks` + `scoring` - 1 | `weight`                                    |
+    | `tally_clocks` + `scoring`     | `score` and `overlap`                       |
     """
 
     pattern: Signal
     prototype: Signal
     first_fold: Signal
+    count: Signal
+    logarithm: Signal
     least_overlap: Signal
     live: Signal
     weight: Signal
@@ -44,6 +45,8 @@ class Lane(wiring.Component):
                 "pattern": In(geometry.word),
                 "prototype": In(geometry.word),
                 "first_fold": In(1),
+                "count": Out(size),
+                "logarithm": In(geometry.tables.bits),
                 "least_overlap": In(size),
                 "live": In(1),
                 "weight": In(geometry.tables.bits),
@@ -60,13 +63,12 @@ class Lane(wiring.Component):
         m.d.comb += [
             tally.word.eq(self.pattern & self.prototype),
             tally.first.eq(self.first_fold),
+            self.count.eq(tally.count),
             comparator.overlap.eq(tally.count),
             comparator.least_overlap.eq(self.least_overlap),
         ]
 
-        domain = "sync" if scoring == IN_BLOCK_RAM else "comb"
-        logarithm = look_up(m, "logarithms", [geometry.tables.overlap], tally.count, domain=domain)
-        logarithm = delayed(m, logarithm, 1, "logarithm")
+        logarithm = delayed(m, self.logarithm, 1, "logarithm")
         quotient = delayed(m, (logarithm + self.weight)[: len(self.weight)], 1, "quotient")
         passes = delayed(m, self.live & ~comparator.reset, scoring - 1, "passes")
         m.d.comb += [
@@ -74,3 +76,20 @@ class Lane(wiring.Component):
             self.overlap.eq(delayed(m, tally.count, scoring, "overlap")),
         ]
         return m
+
+
+def add_lanes(m: Module, geometry: Geometry, numbers: range, scoring: int) -> list[Lane]:
+    """With their tables of logarithms, which `scoring` puts `IN_BLOCK_RAM` or `IN_LUTS`."""
+    lanes = [Lane(geometry, scoring) for _ in numbers]
+    for number, lane in zip(numbers, lanes, strict=True):
+        m.submodules[f"lane{number}"] = lane
+
+    # Only a large FPGA takes many lanes. Its block RAMs have two ports, and lie far apart.
+    sharing = 2 if geometry.recent_lanes else 1
+    domain = "sync" if scoring == IN_BLOCK_RAM else "comb"
+    for first in range(0, len(lanes), sharing):
+        sharers = lanes[first : first + sharing]
+        counts = [lane.count for lane in sharers]
+        found = look_up(m, f"logarithms{first}", [geometry.tables.overlap], *counts, domain=domain)
+        m.d.comb += [lane.logarithm.eq(each) for lane, each in zip(sharers, found, strict=True)]
+    return lanes

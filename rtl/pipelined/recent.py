@@ -5,7 +5,7 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from art1.rtl.pipelined.geometry import Geometry
-from art1.rtl.pipelined.lane import IN_BLOCK_RAM, IN_LUTS, Lane
+from art1.rtl.pipelined.lane import IN_BLOCK_RAM, IN_LUTS, add_lanes
 from art1.rtl.pipelined.stages import delayed, delayed_pulse, register
 
 __all__ = ["RecentLanes", "recent_clocks"]
@@ -66,7 +66,8 @@ class RecentLanes(wiring.Component):
             m.d.sync += turn.eq(turn.rotate_left(1))
 
         holds_probe = []
-        for number in range(geometry.recent_lanes):
+        lanes = add_lanes(m, geometry, range(geometry.recent_lanes), _scoring_clocks(geometry))
+        for number, lane in enumerate(lanes):
             held = register(geometry.update, f"held{number}")
             prototype = Signal(geometry.word, name=f"prototype{number}", reset_less=True)
             repeated = update.valid & ~loads[number] & (update.category == held.category)
@@ -76,7 +77,6 @@ class RecentLanes(wiring.Component):
             m.d.sync += live[number].eq(loads[number] | live[number] & ~superseded & ~self.clear)
             holds_probe.append(live[number] & (held.category == self.probe))
 
-            m.submodules[f"lane{number}"] = lane = Lane(geometry, _scoring_clocks(geometry))
             contender = self.contenders[number]
             m.d.comb += [
                 lane.pattern.eq(pattern),

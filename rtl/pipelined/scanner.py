@@ -4,7 +4,7 @@ from amaranth.hdl import Module, Mux, Signal
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
-from art1.rtl.compare import below
+from art1.rtl.compare import below, exceeds
 from art1.rtl.pipelined.geometry import Geometry
 
 __all__ = ["Scanner"]
@@ -13,7 +13,8 @@ __all__ = ["Scanner"]
 class Scanner(wiring.Component):
     """Gives one `step` a clock, with no gap between patterns, until it reaches `scannable`.
 
-    `restart` abandons the scan and goes back to `head`. An empty network takes one row.
+    It starts one clock after `scannable` moves. `restart` abandons the scan and goes back to
+    `head`. An empty network takes one row.
     """
 
     scannable: Signal
@@ -42,6 +43,7 @@ class Scanner(wiring.Component):
         m = Module()
         geometry, step = self._geometry, self.step
         pointer = Signal(geometry.pointer_shape)
+        following = (pointer + 1)[: len(pointer)]
         row, fold = Signal(range(geometry.rows)), Signal(range(geometry.folds))
         last_fold = fold == geometry.folds - 1
 
@@ -52,10 +54,18 @@ class Scanner(wiring.Component):
         through_next = Signal(  # categories up to the end of the next row
             range((geometry.rows + 1) * geometry.lanes + 1), init=2 * geometry.lanes
         )
-        m.d.sync += only_row.eq(~below(geometry.lanes, self.committed))
+        m.d.sync += only_row.eq(~exceeds(self.committed, geometry.lanes))
         last_row = Mux(first_row, only_row, final_row)
+        waiting = Signal()  # a pattern at `pointer`
+        m.d.sync += waiting.eq(
+            Mux(
+                self.restart,
+                self.head != self.scannable,
+                Mux(self.finishes, following != self.scannable, pointer != self.scannable),
+            )
+        )
         m.d.comb += [
-            step.scan.eq((pointer != self.scannable) & ~self.pause),
+            step.scan.eq(waiting & ~self.pause),
             step.slot.eq(pointer),
             step.row.eq(row),
             step.fold.eq(fold),
@@ -73,7 +83,7 @@ class Scanner(wiring.Component):
                 ]
         with m.If(self.finishes | self.restart):
             m.d.sync += [
-                pointer.eq(Mux(self.restart, self.head, pointer + 1)),
+                pointer.eq(Mux(self.restart, self.head, following)),
                 row.eq(0),
                 fold.eq(0),
                 first_row.eq(1),

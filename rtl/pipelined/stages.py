@@ -41,12 +41,11 @@ def look_up(
     m: Module,
     name: str,
     tables: Sequence[Sequence[int]],
-    count: Value,
-    *,
+    *counts: Value,
     table: ValueLike = 0,
     domain: str = "sync",
-) -> Value:
-    """`tables[table][count]` from a ROM, for a `count` from 1 to n.
+) -> list[Value]:
+    """`tables[table][count]` from one ROM, for each of `counts`, which run from 1 to n.
 
     A count of zero never scores. So when n is a power of two, n takes its place and halves the ROM.
     """
@@ -61,6 +60,7 @@ def look_up(
     m.submodules[name] = rom = Memory(
         shape=max(*entries, 1).bit_length(), depth=len(entries), init=entries, attrs=hints
     )
-    port = rom.read_port(domain=domain)
-    m.d.comb += port.addr.eq(Cat(count[:index_bits], table))
-    return port.data
+    ports = [rom.read_port(domain=domain) for _ in counts]
+    for port, count in zip(ports, counts, strict=True):
+        m.d.comb += port.addr.eq(Cat(count[:index_bits], table))
+    return [port.data for port in ports]

@@ -10,7 +10,7 @@ __all__ = ["threshold", "threshold_clocks"]
 
 
 def threshold_clocks(geometry: Geometry) -> int:
-    return geometry.parameters.size_shape.width if geometry.unhurried else 2
+    return geometry.parameters.size_shape.width + 1 if geometry.unhurried else 2
 
 
 def threshold(m: Module, geometry: Geometry, vigilance: Value, size: Value) -> Value:
@@ -23,7 +23,7 @@ def threshold(m: Module, geometry: Geometry, vigilance: Value, size: Value) -> V
     bits, rows = fraction_bits(inputs), len(size)
     total: Value = Const(2**bits - 1) << 1  # so that dropping the fraction rounds up
     for row in range(rows):
-        carried = total[1:]
-        total = Mux(size[0], carried + vigilance, carried)[: bits + 1]
-        total, size = delayed(m, total, 1, f"total{row}"), delayed(m, size[1:], 1, f"size{row}")
+        addend = delayed(m, Mux(size[0], vigilance, 0), 1, f"addend{row}")
+        total = delayed(m, (total[1:] + addend)[: bits + 1], 1, f"total{row}")
+        size = delayed(m, size[1:], 1, f"size{row}")
     return total[bits + 1 - rows :]

@@ -132,7 +132,7 @@ class Updater(wiring.Component):
         """Drive `update` and `uncommitted_weight`."""
         tables, settings, writes = self._geometry.tables, self.settings, self.step.write
         weights = list(dict.fromkeys([tables.weight, tables.lippmann_weight]))  # alike when L = 2
-        weight = look_up(
+        [weight] = look_up(
             m,
             "weights",
             weights,

@@ -89,7 +89,7 @@ class Window(wiring.Component):
         m.d.sync += held.eq(Mux(enters, staying + 1, staying))
         with m.If(enters):
             m.d.sync += self.tail.eq(self.tail + 1)
-        with m.If(delayed_pulse(m, enters, threshold_clocks(geometry), "entering")):
+        with m.If(delayed_pulse(m, enters, threshold_clocks(geometry) - 1, "entering")):
             m.d.sync += self.scannable.eq(self.scannable + 1)
 
         word = self.request.data.pattern.word_select(fold, geometry.word)
