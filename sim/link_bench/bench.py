@@ -1,7 +1,7 @@
 """A link with its RAM outside, and the harness that runs scripts on it."""
 
 from fractions import Fraction
-from functools import reduce
+from operator import attrgetter
 from pathlib import Path
 
 from amaranth.hdl import Module
@@ -51,10 +51,8 @@ class BareLink(wiring.Component):
         m = Module()
         m.submodules.link = self._link
         for path, member, outer in self.signature.flatten(self):
-            if path[0] == "memory":
-                inner = getattr(self._socket, path[1])
-            else:
-                inner = reduce(getattr, path, self._link)
+            owner, path = (self._socket, path[1:]) if path[0] == "memory" else (self._link, path)
+            inner = attrgetter(".".join(map(str, path)))(owner)
             m.d.comb += inner.eq(outer) if member.flow is In else outer.eq(inner)
         return m
 

@@ -96,21 +96,26 @@ class Script:
         """Send a HELLO or a SYNC. Without `rewinds`, the caller says which results follow."""
         token = self.noise(TOKEN_BYTES)
         self.greeted |= kind is Kind.HELLO
-        status = {
-            "kind": Kind.STATUS,
-            "version": VERSION,
-            "token": int.from_bytes(token, "little"),
-            "expected": self.expected,
-            "greeted": self.greeted,
-            "identity": LINK.identity,
-        }
-        self.expect(STATUS.const(status).as_bits().to_bytes(byte_count(STATUS), "little"))
+        status = STATUS.const(
+            {
+                "kind": Kind.STATUS,
+                "version": VERSION,
+                "token": int.from_bytes(token, "little"),
+                "expected": self.expected,
+                "greeted": self.greeted,
+                "identity": LINK.identity,
+            }
+        )
+        self.expect(status.as_bits().to_bytes(byte_count(STATUS), "little"))
         if kind is Kind.SYNC and rewinds:
             self.expect_results(sequence)
         self.send(frame(bytes([kind, sequence % SEQUENCES]) + token))
 
     def requests(self, count: int, *, answered: bool = True, padded: bool = False) -> None:
-        """Send the next frame, and have it served. Without `answered` its results are not due."""
+        """Send the next frame, and have it served. Without `answered` its results are not due.
+
+        `padded` fills it up to the longest that a frame may be.
+        """
         content, words = self.draft(count)
         results = bytes([Kind.RESULTS, self.expected])
         for word in words:
@@ -139,8 +144,9 @@ class Script:
             record_bytes = self.random.randint(0, record_bytes)
         others = self.random.getrandbits(_RECORDS.control_bits - _REQUEST["opcode"].width)
         control = others << _REQUEST["opcode"].width | self.random.choice(opcodes).value
-        fields = {"count": count, "record_bytes": record_bytes, "control": control}
-        header = _RECORDS.header.const(fields).as_bits()
+        header = _RECORDS.header.const(
+            {"count": count, "record_bytes": record_bytes, "control": control}
+        ).as_bits()
         records = [self.noise(record_bytes) for _ in range(count)]
         content = bytes([Kind.REQUESTS, self.expected])
         content += header.to_bytes(byte_count(_RECORDS.header), "little") + b"".join(records)

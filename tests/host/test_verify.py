@@ -38,6 +38,12 @@ def test_one_failure_fails_the_run_and_the_other_checks_go_on(monkeypatch, capsy
     assert "1 of 2 failed, first early (a core): wrong" in printed.err
 
 
+def test_notes_follow_the_table(monkeypatch, capsys):
+    plant(monkeypatch, only=lambda executor, scope: [Verdict("a core", True, "99%", ("a", "b"))])
+    assert main(["verify"]) == 0
+    assert capsys.readouterr().out.endswith("\n\na\nb\n")
+
+
 def test_a_failed_tool_keeps_the_rows_so_far_and_is_no_pass(monkeypatch, capsys):
     def check(executor, scope):
         yield Verdict("a core", True, "right")
