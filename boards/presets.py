@@ -38,7 +38,7 @@ _ECP5 = partial(
 )
 
 PRESETS: dict[str, Preset] = {
-    "icebreaker": _ICE40("icebreaker", CoreParameters(128, 256, lanes=2), 57.75),
+    "icebreaker": _ICE40("icebreaker", CoreParameters(128, 256, lanes=2), 60),
     "hx8k": _ICE40("ice40-hx8k-b-evn", CoreParameters(128, 256, lanes=2), 120),
     "ulx3s-12f": _ECP5("ulx3s-12f", CoreParameters(128, 256, lanes=8), 115),
     "ulx3s-85f": _ECP5("ulx3s-85f", CoreParameters(128, 256, lanes=64), 115),

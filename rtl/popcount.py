@@ -2,26 +2,32 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from typing import NamedTuple
 
 from amaranth.hdl import Cat, Const, Module, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-__all__ = ["Popcount", "popcount_latency"]
+__all__ = ["Popcount", "Staging", "popcount_latency"]
 
 _Heap = Sequence[Value]
 """Bits that are still to be added: those of weight 1, of weight 2, and so on."""
 
-# Memories hold neighbouring bits together, so adding neighbours first keeps the wires short.
-_FIRST_HEAP_BITS = 32
 _MERGED_HEAPS, _LEVELS_A_MERGE = 4, 3
+
+
+class Staging(NamedTuple):
+    """Where a popcount has its registers, and in which order it adds."""
+
+    levels: int  # of logic, between registers
+    head_start: int  # so many of the first clock's levels are left to whatever drives the bits
+    span: int | None = None  # add neighbours first, in runs of so many bits
 
 
 class Popcount(wiring.Component):
     """`count` is the number of ones in `bits`, `latency` clocks later. It never stalls.
 
-    With `levels` None it is combinational. Otherwise a register follows every `levels` levels of
-    logic, and `count`. `head_start` of the first stage's levels are left to whatever drives `bits`.
+    Without a `staging` it is combinational. With one, `count` is a register too.
 
     Each level adds three whole vectors of equal weight bit by bit. That takes two small LUTs for
     each bit that it removes, and simulates as a few word operations.
@@ -30,42 +36,46 @@ class Popcount(wiring.Component):
     bits: Signal
     count: Signal
 
-    def __init__(self, width: int, levels: int | None = None, head_start: int = 0) -> None:
+    def __init__(self, width: int, staging: Staging | None = None) -> None:
         super().__init__({"bits": In(width), "count": Out(range(width + 1))})
-        self._levels, self._head_start = levels, head_start
-        self.latency = popcount_latency(width, levels, head_start)
+        self._staging = staging
+        self.latency = popcount_latency(width, staging) if staging else 0
 
     def elaborate(self, platform: object) -> Module:
-        m = Module()
+        m, staging = Module(), self._staging
 
         def hold(level: int, name: str, column: Value) -> Value:
-            registered = self._levels and (self._head_start + level) % self._levels == 0
+            registered = staging and (staging.head_start + level) % staging.levels == 0
             held = Signal(len(column), name=name, reset_less=True)
             m.d["sync" if registered else "comb"] += held.eq(column)
             return held
 
-        heap, _ = _two_rows(self.bits, hold)
+        heap, _ = _two_rows(self.bits, staging.span if staging else None, hold)
         first, second = (
             Cat(column[row] if row < len(column) else Const(0, 1) for column in heap)
             for row in range(2)
         )
         total = Signal.like(self.count, reset_less=True)
-        m.d["sync" if self._levels else "comb"] += total.eq(first + second)
+        m.d["sync" if staging else "comb"] += total.eq(first + second)
         m.d.comb += self.count.eq(total)
         return m
 
 
 @cache
-def popcount_latency(width: int, levels: int | None = None, head_start: int = 0) -> int:
-    _, depth = _two_rows(Signal(width), lambda level, name, column: Signal(len(column)))
-    return (head_start + depth) // levels + 1 if levels else 0
+def popcount_latency(width: int, staging: Staging) -> int:
+    _, depth = _two_rows(
+        Signal(width), staging.span, lambda level, name, column: Signal(len(column))
+    )
+    return (staging.head_start + depth) // staging.levels + 1
 
 
-def _two_rows(bits: Value, hold: Callable[[int, str, Value], Value]) -> tuple[_Heap, int]:
+def _two_rows(
+    bits: Value, span: int | None, hold: Callable[[int, str, Value], Value]
+) -> tuple[_Heap, int]:
     """A heap of the same sum with at most two bits of each weight, and the levels that it took."""
     higher = [Cat()] * (len(bits).bit_length() - 1)
-    starts = range(0, len(bits), _FIRST_HEAP_BITS)
-    heaps, level = [[bits[start : start + _FIRST_HEAP_BITS], *higher] for start in starts], 0
+    span = span or len(bits)
+    heaps, level = [[bits[start : start + span], *higher] for start in range(0, len(bits), span)], 0
     while len(heaps) > 1 or max(map(len, heaps[0])) > 2:
         level += 1
         heaps = [

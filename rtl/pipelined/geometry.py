@@ -6,7 +6,7 @@ from amaranth.utils import ceil_log2
 
 from art1.rtl.parameters import CoreParameters
 from art1.rtl.pipelined.score import score_tables
-from art1.rtl.popcount import popcount_latency
+from art1.rtl.popcount import Staging, popcount_latency
 
 __all__ = ["GROUP_LANES", "Geometry"]
 
@@ -31,9 +31,9 @@ class Geometry:
         self.unhurried = self.lanes <= _UNHURRIED_LANES
         # Enough patterns in flight to fill the pipeline.
         self.slots = 32 if self.recent_lanes else 2 if self.unhurried else 8
-        # Levels of logic a clock, and those of the first clock that wires and ANDs take.
-        self.popcount_staging = (3, 2) if self.unhurried else (4, 3)
-        self.tally_clocks = popcount_latency(self.word, *self.popcount_staging) + (self.folds > 1)
+        # Few lanes are deep and lie in block RAMs, far apart. Many place best as one clump each.
+        self.popcount_staging = Staging(3, 2, span=32) if self.unhurried else Staging(4, 3)
+        self.tally_clocks = popcount_latency(self.word, self.popcount_staging) + (self.folds > 1)
         self.tables = score_tables(parameters.inputs, parameters.L)
 
         size, category = parameters.size_shape, parameters.category_shape

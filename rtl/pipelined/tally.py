@@ -31,7 +31,7 @@ class Tally(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         geometry = self._geometry
-        m.submodules.popcount = popcount = Popcount(geometry.word, *geometry.popcount_staging)
+        m.submodules.popcount = popcount = Popcount(geometry.word, geometry.popcount_staging)
         m.d.comb += popcount.bits.eq(self.word)
         if geometry.folds == 1:
             m.d.comb += self.count.eq(popcount.count)

@@ -4,13 +4,13 @@ import pytest
 from amaranth.hdl import ClockDomain, Module
 from amaranth.sim import Simulator
 
-from art1.rtl.popcount import Popcount
+from art1.rtl.popcount import Popcount, Staging
 
 
 @pytest.mark.parametrize("width", [1, 2, 3, 7, 8, 100, 128, 1025])
-@pytest.mark.parametrize("staging", [(), (4, 3)])
+@pytest.mark.parametrize("staging", [None, Staging(4, 3), Staging(3, 2, span=32)])
 def test_it_counts_a_vector_every_clock(width, staging):
-    popcount, draw = Popcount(width, *staging), random.Random(width)
+    popcount, draw = Popcount(width, staging), random.Random(width)
     vectors = [
         sum(1 << bit for bit in draw.sample(range(width), draw.randint(0, width)))
         for _ in range(30)
