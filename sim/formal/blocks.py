@@ -74,7 +74,7 @@ def pipelined_threshold(spec: Spec, parameters: CoreParameters) -> None:
     total: Value = Const(2**bits - 1)
     if geometry.unhurried:
         for row, bit in enumerate(size):
-            total = wire(spec.m, Mux(bit, total + vigilance.shift_left(row), total), f"sum{row}")
+            total = wire(spec.m, total + Mux(bit, vigilance.shift_left(row), 0), f"sum{row}")
     else:
         total += vigilance * size
     spec.claim("the threshold is ceil(ρ·|x|)", ~filled | (found == total >> bits))

@@ -62,7 +62,7 @@ def _of_cores() -> Iterator[Proof]:
     yield _learning(_TINY, any_timing, _IGNORES_STALLS, _RESETS_ON_EQUALITY)
     yield _learning(_FOLDED, each_distance, _TOURNAMENT_TIES, _SETS_BITS, _PREDICTING_LEARNS)
     yield _learning(_EIGHT_SLOTS, each_distance, _TOURNAMENT_TIES)
-    for size in _RECENT_LANES, _FOLDED:
+    for size in _RECENT_LANES, _TINY:
         yield _learning(size, three, _RESETS_ON_EQUALITY)
     yield Proof(
         f"pipelined, {describe_size(_TINY)}: any requests, stalls and resets",

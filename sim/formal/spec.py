@@ -4,12 +4,11 @@ import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from amaranth.back import rtlil
+from amaranth.back import rtlil  # pyright: ignore[reportAttributeAccessIssue]
 from amaranth.hdl import (
     Cat,
     ClockDomain,
     Const,
-    Elaboratable,
     Fragment,
     Module,
     Mux,
@@ -18,11 +17,12 @@ from amaranth.hdl import (
     Value,
     ValueLike,
 )
+from amaranth.lib import wiring
 
 __all__ = ["Builder", "Spec"]
 
 Builder = Callable[["Spec"], None]
-Device = TypeVar("Device", bound=Elaboratable)
+Device = TypeVar("Device", bound=wiring.Component)
 
 
 class Spec:
@@ -34,7 +34,8 @@ class Spec:
 
     def __init__(self, build: Builder) -> None:
         self.m = Module()
-        self.m.domains.sync = self._domain = ClockDomain(reset_less=True)
+        self._domain: Any = ClockDomain("sync", reset_less=True)  # the stubs lack its `clk`
+        self.m.domains.sync = self._domain
         self.depth = 3  # clocks that a prover looks at, in a bounded search or an induction
         self.bound = ""  # how far a bounded search gets, in words
         self.cases = 1
@@ -48,7 +49,8 @@ class Spec:
 
     def place(self, device: Device, reset: Value | None = None) -> Device:
         self.device = device
-        self.m.submodules.device = device if reset is None else ResetInserter(reset)(device)
+        placed: Any = device if reset is None else ResetInserter(reset)(device)
+        self.m.submodules.device = placed
         return device
 
     def free(self, name: str, width: int = 1) -> Signal:
