@@ -1,3 +1,4 @@
+# amaranth: UnusedElaboratable=no
 """The pipelined core: its parts, wired together."""
 
 from amaranth.hdl import Module, Mux, Signal
