@@ -18,6 +18,6 @@ def test_block(verilog, block, simulator):
 
 
 def test_a_comparator_that_resets_on_equality_fails_its_bench(verilog):
-    broken = verilog.replace("overlap < least_overlap", "overlap <= least_overlap")
+    broken = verilog.replace("overlap - least_overlap", "overlap - least_overlap - 1")
     with pytest.raises(CheckError, match=r"fires_below_vigilance.*\|c\| = 0"):
         run_bench(Design("top", broken), "art1.sim.benches.reset_comparator")

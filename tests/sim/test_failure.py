@@ -30,7 +30,7 @@ def test_cosim_of_a_broken_core_leaves_a_short_replay(simulator, tmp_path, monke
     with monkeypatch.context() as broken:
         broken.setitem(CORES, "textbook", SometimesForgetful)
         assert main(["cosim", "data.txt", "--backend", simulator, "--stalls", "1", *size]) == 1
-        first, second = capsys.readouterr().err.splitlines()
+        *_, first, second = capsys.readouterr().err.splitlines()  # a slow build says so first
         assert re.search(r"pattern \d+ .* core gave MATCHED .* golden model LEARNED", first)
 
         [path] = Path().glob("*.replay")
