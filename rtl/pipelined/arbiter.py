@@ -16,7 +16,6 @@ from art1.rtl.ports import Divisor
 __all__ = ["Arbiter"]
 
 _UNCOMMITTED_CLOCKS = 3  # the table, its register, the sum
-_FINDING_CLOCKS = 2  # the table of sizes, its register
 
 
 class Arbiter(wiring.Component):
@@ -48,7 +47,9 @@ class Arbiter(wiring.Component):
         self._until_final = (
             recent_clocks(geometry) if geometry.recent_lanes else _UNCOMMITTED_CLOCKS
         )
-        self.finding_due = self._until_final - _FINDING_CLOCKS
+        # A fast core cannot use the winner's size straight from a block RAM.
+        self._sizing_clocks = 2 if geometry.recent_lanes else 1
+        self.finding_due = self._until_final - self._sizing_clocks - 1
         self.latency = self._until_final + FINAL_CLOCKS
         super().__init__(
             {
@@ -70,7 +71,7 @@ class Arbiter(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         geometry = self._geometry
-        finding = delayed(m, self.finding, 1, "finding")
+        finding = delayed(m, self.finding, self._sizing_clocks, "finding")
         size = self._size_of(m, self.finding.category)
         scanned = register(geometry.contender, "scanned")
         m.d.sync += [
@@ -94,7 +95,7 @@ class Arbiter(wiring.Component):
             recent.least_overlap.eq(self.details.least_overlap),
             recent.probe.eq(self.finding.category),
         ]
-        changed = delayed(m, recent.holds_probe, 1, "changed")
+        changed = delayed(m, recent.holds_probe, self._sizing_clocks, "changed")
         with m.If(changed):
             m.d.sync += scanned.score[-1].eq(0)
         contenders += [recent.contenders[number] for number in range(geometry.recent_lanes)]
@@ -131,7 +132,7 @@ class Arbiter(wiring.Component):
             read.addr.eq(category),
             read.en.eq(~write.en),
         ]
-        return read.data
+        return delayed(m, read.data, self._sizing_clocks - 1, "size")
 
     def _uncommitted(self, m: Module) -> data.View:
         """Its prototype is all ones, so its overlap is |x| and it always passes vigilance."""

@@ -11,7 +11,7 @@ from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
 
 from art1.rtl.pipelined.geometry import GROUP_LANES, Geometry
-from art1.rtl.pipelined.lane import IN_BLOCK_RAM, add_lanes
+from art1.rtl.pipelined.lane import SCORING_CLOCKS, add_lanes
 from art1.rtl.pipelined.stages import delayed
 from art1.rtl.pipelined.tournament import FINAL_CLOCKS, final, knockout
 
@@ -61,7 +61,7 @@ def _holds_a_final(geometry: Geometry) -> bool:
 
 def group_clocks(geometry: Geometry) -> int:
     """From a group's `scoring` to its `best`."""
-    return IN_BLOCK_RAM + (FINAL_CLOCKS if _holds_a_final(geometry) else _rounds(geometry))
+    return SCORING_CLOCKS + (FINAL_CLOCKS if _holds_a_final(geometry) else _rounds(geometry))
 
 
 class Group(wiring.Component):
@@ -98,7 +98,7 @@ class Group(wiring.Component):
         weights = self._weights(m, scored)
 
         entrants, fetched = [], []
-        lanes = add_lanes(m, geometry, self._lanes, IN_BLOCK_RAM)
+        lanes = add_lanes(m, geometry, self._lanes)
         for place, (number, lane) in enumerate(zip(self._lanes, lanes, strict=True)):
             entrant = Signal(entrant_layout(geometry, len(self._lanes)), name=f"entrant{number}")
             m.d.comb += [

@@ -9,21 +9,20 @@ from art1.rtl.pipelined.stages import delayed, look_up
 from art1.rtl.pipelined.tally import Tally
 from art1.rtl.reset_comparator import ResetComparator
 
-__all__ = ["IN_BLOCK_RAM", "IN_LUTS", "Lane", "add_lanes"]
+__all__ = ["SCORING_CLOCKS", "Lane", "add_lanes"]
 
-IN_LUTS, IN_BLOCK_RAM = 2, 3  # clocks to score an overlap: block RAM is slow to answer
+SCORING_CLOCKS = 3  # the table, a register as block RAM is slow to answer, and the sum
 
 
 class Lane(wiring.Component):
     """Match and compare in one pass. The score's top bit says that the category passes vigilance.
 
-    | clocks after the last word     | port                                        |
-    |--------------------------------|---------------------------------------------|
-    | `tally_clocks`                 | `count`, `least_overlap`                    |
-    | `tally_clocks` + 1             | `live`: the lane holds a committed category |
-    | `tally_clocks` + `scoring` - 2 | `logarithm`, of that count                  |
-    | `tally_clocks` + `scoring` - 1 | `weight`                                    |
-    | `tally_clocks` + `scoring`     | `score` and `overlap`                       |
+    | clocks after the last word | port                                                   |
+    |----------------------------|--------------------------------------------------------|
+    | `tally_clocks`             | `count`, `least_overlap`                               |
+    | `tally_clocks` + 1         | its `logarithm`; `live`: it holds a committed category |
+    | `tally_clocks` + 2         | `weight`                                               |
+    | `tally_clocks` + 3         | `score`, `overlap`                                     |
     """
 
     pattern: Signal
@@ -37,8 +36,8 @@ class Lane(wiring.Component):
     score: Signal
     overlap: Signal
 
-    def __init__(self, geometry: Geometry, scoring: int) -> None:
-        self._geometry, self._scoring = geometry, scoring
+    def __init__(self, geometry: Geometry) -> None:
+        self._geometry = geometry
         size = geometry.parameters.size_shape
         super().__init__(
             {
@@ -57,7 +56,7 @@ class Lane(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        geometry, scoring = self._geometry, self._scoring
+        geometry = self._geometry
         m.submodules.tally = tally = Tally(geometry)
         m.submodules.comparator = comparator = ResetComparator(geometry.parameters.inputs)
         m.d.comb += [
@@ -70,26 +69,25 @@ class Lane(wiring.Component):
 
         logarithm = delayed(m, self.logarithm, 1, "logarithm")
         quotient = delayed(m, (logarithm + self.weight)[: len(self.weight)], 1, "quotient")
-        passes = delayed(m, self.live & ~comparator.reset, scoring - 1, "passes")
+        passes = delayed(m, self.live & ~comparator.reset, SCORING_CLOCKS - 1, "passes")
         m.d.comb += [
             self.score.eq(Cat(quotient, passes)),
-            self.overlap.eq(delayed(m, tally.count, scoring, "overlap")),
+            self.overlap.eq(delayed(m, tally.count, SCORING_CLOCKS, "overlap")),
         ]
         return m
 
 
-def add_lanes(m: Module, geometry: Geometry, numbers: range, scoring: int) -> list[Lane]:
-    """With their tables of logarithms, which `scoring` puts `IN_BLOCK_RAM` or `IN_LUTS`."""
-    lanes = [Lane(geometry, scoring) for _ in numbers]
+def add_lanes(m: Module, geometry: Geometry, numbers: range) -> list[Lane]:
+    """With their tables of logarithms."""
+    lanes = [Lane(geometry) for _ in numbers]
     for number, lane in zip(numbers, lanes, strict=True):
         m.submodules[f"lane{number}"] = lane
 
     # Only a large FPGA takes many lanes. Its block RAMs have two ports, and lie far apart.
     sharing = 2 if geometry.recent_lanes else 1
-    domain = "sync" if scoring == IN_BLOCK_RAM else "comb"
     for first in range(0, len(lanes), sharing):
         sharers = lanes[first : first + sharing]
         counts = [lane.count for lane in sharers]
-        found = look_up(m, f"logarithms{first}", [geometry.tables.overlap], *counts, domain=domain)
+        found = look_up(m, f"logarithms{first}", [geometry.tables.overlap], *counts)
         m.d.comb += [lane.logarithm.eq(each) for lane, each in zip(sharers, found, strict=True)]
     return lanes

@@ -5,21 +5,15 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from art1.rtl.pipelined.geometry import Geometry
-from art1.rtl.pipelined.lane import IN_BLOCK_RAM, IN_LUTS, add_lanes
+from art1.rtl.pipelined.lane import SCORING_CLOCKS, add_lanes
 from art1.rtl.pipelined.stages import delayed, delayed_pulse, register
 
 __all__ = ["RecentLanes", "recent_clocks"]
 
-_LARGEST_LUT_TABLE = 256
-
-
-def _scoring_clocks(geometry: Geometry) -> int:
-    return IN_LUTS if geometry.parameters.inputs <= _LARGEST_LUT_TABLE else IN_BLOCK_RAM
-
 
 def recent_clocks(geometry: Geometry) -> int:
     """From `pattern` to `contenders`."""
-    return 1 + geometry.tally_clocks + _scoring_clocks(geometry)
+    return 1 + geometry.tally_clocks + SCORING_CLOCKS
 
 
 class RecentLanes(wiring.Component):
@@ -66,7 +60,7 @@ class RecentLanes(wiring.Component):
             m.d.sync += turn.eq(turn.rotate_left(1))
 
         holds_probe = []
-        lanes = add_lanes(m, geometry, range(geometry.recent_lanes), _scoring_clocks(geometry))
+        lanes = add_lanes(m, geometry, range(geometry.recent_lanes))
         for number, lane in enumerate(lanes):
             held = register(geometry.update, f"held{number}")
             prototype = Signal(geometry.word, name=f"prototype{number}", reset_less=True)

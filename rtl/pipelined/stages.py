@@ -43,7 +43,6 @@ def look_up(
     tables: Sequence[Sequence[int]],
     *counts: Value,
     table: ValueLike = 0,
-    domain: str = "sync",
 ) -> list[Value]:
     """`tables[table][count]` from one ROM, for each of `counts`, which run from 1 to n.
 
@@ -55,12 +54,10 @@ def look_up(
     for number, values in enumerate(tables):
         for index in range(1, len(values)):
             entries[number * depth + index % depth] = values[index]
-    # Yosys would take in the next register to make even a combinational table a slow block RAM.
-    hints = {"rom_style": "logic"} if domain == "comb" else {}
     m.submodules[name] = rom = Memory(
-        shape=max(*entries, 1).bit_length(), depth=len(entries), init=entries, attrs=hints
+        shape=max(*entries, 1).bit_length(), depth=len(entries), init=entries
     )
-    ports = [rom.read_port(domain=domain) for _ in counts]
+    ports = [rom.read_port() for _ in counts]
     for port, count in zip(ports, counts, strict=True):
         m.d.comb += port.addr.eq(Cat(count[:index_bits], table))
     return [port.data for port in ports]
