@@ -19,4 +19,6 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]]) -
     console = Console()
     if not console.is_terminal:
         console.width = console.measure(table, options=console.options.update_width(10_000)).maximum
-    console.print(table)
+    with console.capture() as padded:
+        console.print(table)
+    print(*map(str.rstrip, padded.get().splitlines()), sep="\n")

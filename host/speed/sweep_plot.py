@@ -22,7 +22,7 @@ def plot_sweep(rows: Sequence[Findings]) -> Figure:
         draw(axes, rows)
         axes.set_ylim(bottom=0)
         axes.spines[["top", "right"]].set_visible(False)
-        axes.legend(frameon=False)
+        axes.legend()
     return figure
 
 
