@@ -34,7 +34,9 @@ def _outside_case(path):
 
 OWN_CASES = [
     # The inputs of example 5.1 in Fausett's Fundamentals of Neural Networks.
-    _case("fausett_5_1", Rule("2/5", categories=3), "1100 0001 1000 0011", [[0, 1, 0, 1]], "1000 0001"),
+    _case(
+        "fausett_5_1", Rule("2/5", categories=3), "1100 0001 1000 0011", [[0, 1, 0, 1]], "1000 0001"
+    ),
     # The inputs of problems P16.5 (a three-way tie) and P16.6 in Hagan's Neural Network Design.
     _case("hagan_p16_5", Rule("2/5", categories=3), "010 100 110", [[0, 1, 0]], "010 100"),
     _case("hagan_p16_6", Rule("3/5", categories=3), "010 100 110", [[0, 1, 2]], "010 100 110"),
@@ -46,7 +48,9 @@ OWN_CASES = [
         [[0, 0, 0, 1, 1, 1, 2], [2, 0, 0, 3, 3, 1, 2], [2, 0, 0, 3, 3, 1, 2]],
         "000010 100000 000101 110000",
     ),
-    _case("own_size_in_score", Rule(1), "111100 110000 111100 110000", [[0, 0, 1, 0]], "110000 111100"),
+    _case(
+        "own_size_in_score", Rule(1), "111100 110000 111100 110000", [[0, 0, 1, 0]], "110000 111100"
+    ),
     _case("repeat_is_one_category", Rule("0.6"), "1100 1100 1100", [[0, 0, 0]], "1100"),
     _case("uncommitted_last", Rule("1/2", uncommitted="last"), "1110 0011", [[0, 0]], "0010"),
     _case("uncommitted_wins", Rule("1/2"), "1110 0011", [[0, 1]], "1110 0011"),
@@ -59,7 +63,7 @@ OWN_CASES = [
         f"{'1' * 7:0<25}",
     ),
     _case("zero_changes_nothing", Rule("0.5"), "1100 0000 1100", [[0, -1, 0]], "1100"),
-]  # fmt: skip
+]
 
 CASES = OWN_CASES + [_outside_case(path) for path in sorted(OUTSIDE.glob("outside_*.json"))]
 """Our own, and the answers of other programs where ../shared has them."""
