@@ -20,7 +20,7 @@ from art1.sim.stimulus import Stimulus
 
 [TEXTBOOK] = DESIGNS["textbook"]
 CORE_TARGETS = [*DESIGNS["pipelined"], TEXTBOOK]
-CLOCKS = [59_066, 132_325, 175_479, 509_334]
+CLOCKS = [60_494, 132_325, 175_479, 509_334]
 
 
 def run(monkeypatch, **designs):
