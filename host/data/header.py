@@ -5,15 +5,24 @@ from collections.abc import Collection, Iterable
 from enum import Enum, auto
 
 import numpy as np
+from numpy.typing import NDArray
 
 from art1.golden.errors import InputError
-from art1.host.data.cells import fold, is_bit_string, is_missing_number, is_number, quoted
+from art1.host.data.cells import (
+    fold,
+    is_bit_string,
+    is_missing_number,
+    is_number,
+    parse_number,
+    quoted,
+)
 from art1.host.data.column import Column
 
 __all__ = ["has_header", "refuse_footer", "refuse_repeated_header", "split_header"]
 
 _ASK = "say whether it is a header, with --header or --no-header"
 _ROWS_PER_HEADER = 10
+_ROWS_BELOW_A_SCALE = 8  # among fewer, any row may stand out by chance
 _TOTALS = {"total", "totals", "grand total", "sum"}
 
 
@@ -90,6 +99,8 @@ def _judge(columns: list[Column], *, data_unless_shown: bool) -> bool:
         if numeric[0].cell(0) == "0":  # as pandas names the columns of an array
             return True
         raise InputError(f"{place} counts up, unlike the lines below: {_ASK}")
+    if _is_scale(numeric):
+        raise InputError(f"{place} is a scale of numbers, unlike the lines below: {_ASK}")
     if words and (numbers or recurring > words + new):
         column = columns[signs.index(_Sign.WORD_OVER_NUMBERS)]
         problem = (
@@ -154,3 +165,26 @@ def _counts_columns(numeric: list[Column]) -> bool:
     rows = np.stack([column.numbers[1:] for column in numeric])
     top = float(numeric[-1].cell(0))
     return not (np.diff(rows, axis=0) == 1).all(axis=0).any() and not (rows[-1] == top).any()
+
+
+def _is_scale(numeric: list[Column]) -> bool:
+    """Whether the first row names its columns by years, wavelengths or the like.
+
+    It then rises or falls throughout, and is far from the rows below or alone in its equal steps.
+    """
+    if len(numeric) < 3 or len(numeric[0]) <= _ROWS_BELOW_A_SCALE:
+        return False
+    top = np.array([parse_number(column.cell(0), column.decimal or ".") for column in numeric])
+    steps = np.diff(top)
+    if not ((steps > 0).all() or (steps < 0).all()):
+        return False
+    rows = np.stack([column.numbers[1:] for column in numeric], axis=1)
+    low, high = np.fmin.reduce(rows), np.fmax.reduce(rows)
+    if ((top < 2 * low - high) | (top > 2 * high - low)).all():
+        return True
+    return bool(_is_even(top) and not _is_even(rows).any() and not (rows == top).any())
+
+
+def _is_even(rows: NDArray[np.float64]) -> NDArray[np.bool_]:
+    steps = np.diff(rows)
+    return np.isclose(steps, steps[..., :1], atol=0).all(axis=-1) & (steps[..., 0] != 0)

@@ -128,6 +128,31 @@ def test_the_options_that_refusals_name_settle_them():
     assert [read(grouped, decimal=mark).encoding.features[0].high for mark in ".,"] == [2500, 987]
 
 
+@pytest.mark.parametrize(
+    ("scale", "greatest"),
+    [
+        ([400, 410, 420, 430], 1),
+        ([400.5, 402.3, 407.9], 1),
+        ([2000, 2005, 2010], 5000),
+        ([2021, 2020, 2019], 5000),
+        ([0.1, 0.2, 0.3], 1),
+    ],
+)
+def test_a_header_of_numbers_is_not_learned(scale, greatest):
+    rows = (np.random.default_rng(0).random((20, len(scale))) * greatest).round(3).tolist()
+    rows[3][1] = "NA"
+    with pytest.raises(InputError, match=r"line 1 is a scale of numbers.*--header or --no-header"):
+        read(as_csv([scale, *rows]))
+    assert strings(as_csv([scale, *rows]), header=True) == strings(as_csv(rows))
+
+
+def test_a_first_row_that_merely_rises_is_data():
+    rng = np.random.default_rng(0)
+    for _ in range(200):
+        rows = np.sort(rng.normal(50, 10, (rng.integers(2, 30), rng.integers(3, 6))).round(2))
+        assert len(strings(as_csv(sorted(rows.tolist())))) == len(rows)
+
+
 def test_thousands_follow_the_decimal_mark_of_the_other_columns():
     assert read("a;b\n1.234;0,5\n987;1,25\n2.500;2\n").encoding.features[0].high == 2500
 
