@@ -53,14 +53,17 @@ class Selection:
 
 
 def find_column(columns: list[Column], wanted: str) -> Column:
-    """By name if there is one like it, or else by number."""
-    named = [column for column in columns if column.name == wanted] or [
-        column for column in columns if column.name and fold(column.name) == fold(wanted)
-    ]
-    numbered = [column for column in columns if str(column.position) == wanted]
+    """By name or by number. Where columns have numbers for names, a prefix can say which."""
+    named = _named(columns, wanted) or _named(columns, wanted.removeprefix("name="))
+    numbered = [c for c in columns if str(c.position) == wanted.removeprefix("number=")]
     source = columns[0].source
     if len(named) > 1:
         raise InputError(f"{source}: {len(named)} columns are named {quoted(wanted)}")
+    if named and numbered and named != numbered:
+        raise InputError(
+            f"{source}: {wanted} is the name of column {named[0].position}, and the number of "
+            f"another: write name={wanted} or number={wanted}"
+        )
     if numbered or named:
         return (numbered or named)[0]
     names = [column.name for column in columns if column.name]
@@ -107,6 +110,12 @@ def select_like(columns: list[Column], settings: ReadSettings, layout: Layout) -
             found[column] = Role.IGNORED
     others = {column: Role.IGNORED for column in columns if column not in found}
     return Selection(list((found | others | given).items()))
+
+
+def _named(columns: list[Column], name: str) -> list[Column]:
+    return [column for column in columns if column.name == name] or [
+        column for column in columns if column.name and fold(column.name) == fold(name)
+    ]
 
 
 def _given_roles(columns: list[Column], settings: ReadSettings) -> dict[Column, Role]:

@@ -153,6 +153,17 @@ def test_a_first_row_that_merely_rises_is_data():
         assert len(strings(as_csv(sorted(rows.tolist())))) == len(rows)
 
 
+def test_a_number_that_names_one_column_and_counts_another():
+    from_pandas = "0,1,2,3\n5.1,3.5,1.4,0\n4.9,3.0,1.3,0\n7.0,3.2,4.7,1\n"
+    for settings in {"label": "3"}, {"ignore": ("3",)}, {"text": ("3",)}, {"numeric": ("3",)}:
+        with pytest.raises(InputError, match=r"name of column 4.*name=3 or number=3"):
+            read(from_pandas, **settings)
+    assert read(from_pandas, label="name=3").classes == ["0", "0", "1"]
+    assert read(from_pandas, label="4").classes == ["0", "0", "1"]
+    assert read(from_pandas, label="number=3").classes == ["1.4", "1.3", "4.7"]
+    assert read("1,2\na,x\nb,y\n", header=True, label="2").classes == ["x", "y"]
+
+
 def test_thousands_follow_the_decimal_mark_of_the_other_columns():
     assert read("a;b\n1.234;0,5\n987;1,25\n2.500;2\n").encoding.features[0].high == 2500
 
