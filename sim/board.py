@@ -15,6 +15,7 @@ from art1.golden.errors import ToolError
 from art1.rtl.parameters import Preload
 from art1.rtl.verilog import to_verilog
 from art1.sim.runner import BenchRun, Design
+from art1.sim.uart import uart_package
 
 __all__ = ["SimulatedBoard"]
 
@@ -44,7 +45,7 @@ class SimulatedBoard:
         source = to_verilog(system, "art1_board")  # Amaranth warns of a circuit left unused
         verilog = (
             f"{netlist or source}\n"
-            f"`define ART1_CLOCKS_PER_BIT 64'd{round(system.clocks_per_bit * 65536)}\n"
+            f"{uart_package(system.clocks_per_bit)}"
             f"{Path(__file__).with_name('board_harness.sv').read_text()}"
         )
         (far_commands, commands), (reports, far_reports) = os.pipe(), os.pipe()

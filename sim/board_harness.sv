@@ -1,10 +1,8 @@
 // Plays the USB bridge at a board's UART pins, one byte time at a step, so that Python stays off
 // the clock. It reads two-byte commands from one pipe, and writes lines of text to another.
-//
-// The macro ART1_CLOCKS_PER_BIT is a whole number of 65536ths.
 module art1_board_harness;
+  import art1_uart::*;
   localparam IDLE = 0, SEND = 1, RESET = 2, REPORT = 3, END_OF_FILE = -1;  // commands
-  localparam longint CLOCK = 65536, BIT = `ART1_CLOCKS_PER_BIT;
 
   reg done /*verilator public_flat_rw*/ = 0;
 
@@ -16,20 +14,11 @@ module art1_board_harness;
   string commands_name, reports_name;
   integer commands, reports, command, operand;
   integer step = 0;  // since the last report
-  longint until_edge = 0, until_sample = 0;
-  integer bits_seen = -1;  // none between bytes
-  reg [9:0] sent, seen;
+  longint until_edge = 0;
+  reg [9:0] sent;
 
   task listen;
-    if (bits_seen < 0) begin
-      if (!tx) bits_seen = 0;
-      until_sample = BIT / 2 - CLOCK;
-    end else if (until_sample >= CLOCK) begin
-      until_sample -= CLOCK;
-    end else begin
-      until_sample += BIT - CLOCK;
-      seen = {tx, seen[9:1]};
-      bits_seen = bits_seen == 9 ? -1 : bits_seen + 1;
+    if (samples(tx)) begin
       if (bits_seen < 0 && tx) $fwrite(reports, "%0d %0d ", step, seen[8:1]);
     end
   endtask

@@ -17,6 +17,7 @@ from art1.rtl.parameters import CoreParameters
 from art1.sim.driver import PortFault, port_macros
 from art1.sim.harness import Harness
 from art1.sim.runner import Design
+from art1.sim.uart import uart_package
 
 __all__ = ["CLOCKS_PER_BIT", "LINK", "OPERAND_BYTES", "BareLink", "LinkBench", "link_macros"]
 
@@ -69,7 +70,7 @@ class LinkBench(Harness):
             f"{link.verilog}\n{link_macros()}"
             f"`define ART1_LINK {link.top}\n"
             f"`define ART1_OPERAND_BYTES {OPERAND_BYTES}\n"
-            f"`define ART1_CLOCKS_PER_BIT {round(CLOCKS_PER_BIT * 65536)}\n"
+            f"{uart_package(CLOCKS_PER_BIT)}"
             f"{Path(__file__).with_name('harness.sv').read_text()}"
         )
         super().__init__(Design("art1_link_harness", verilog))

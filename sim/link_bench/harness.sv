@@ -1,12 +1,12 @@
 // Plays a script of script.py to a link, as its host, its core and its RAM, and stops at a fault.
 //
-// The macros of bench.py describe the link. ART1_CLOCKS_PER_BIT is a whole number of 65536ths.
+// The macros of bench.py describe the link.
 module art1_link_harness;
+  import art1_uart::*;
   localparam REQUEST_BITS = `ART1_REQUEST_BITS, RESULT_BITS = `ART1_RESULT_BITS;
   localparam HIGH = 0, LOW = 1, BYTE = 2, REQUEST = 3, HOLD = 4, REST = 5, RESET = 6, UNTIL = 7;
   localparam WRONG_BYTE = 1, WRONG_REQUEST = 2, WRONG_OUTCOME = 3, SILENT = 4;  // faults
   localparam PATIENCE = 400;  // clocks with nothing at any port, after which nothing more will come
-  localparam integer CLOCK = 65536, BIT = `ART1_CLOCKS_PER_BIT;
 
   reg        start  /*verilator public_flat_rw*/ = 0;
   reg        done   /*verilator public_flat_rw*/ = 0;
@@ -37,21 +37,12 @@ module art1_link_harness;
   reg [7:0] outcome;
   reg [RESULT_BITS-1:0] result;
   reg last_tx = 1, holding = 0, offered = 0, serving = 0, answering = 0;
-  integer quiet = 0, bits_seen = -1, until_sample = 0;
-  reg [9:0] seen;
+  integer quiet = 0;
 
   task listen;
     if (tx != last_tx) timing = 31 * timing + clocks;
     last_tx = tx;
-    if (bits_seen < 0) begin
-      if (!tx) bits_seen = 0;
-      until_sample = BIT / 2 - CLOCK;
-    end else if (until_sample >= CLOCK) begin
-      until_sample -= CLOCK;
-    end else begin
-      until_sample += BIT - CLOCK;
-      seen = {tx, seen[9:1]};
-      bits_seen = bits_seen == 9 ? -1 : bits_seen + 1;
+    if (samples(tx)) begin
       quiet = 0;
       if (bits_seen < 0) begin
         if (bytes_due.size() == 0) fault = WRONG_BYTE;
