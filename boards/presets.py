@@ -42,6 +42,6 @@ PRESETS: dict[str, Preset] = {
     # A second lane would need the block RAM that the link has.
     "hx8k": _ICE40("ice40-hx8k-b-evn", CoreParameters(128, 256, lanes=1), 132, seed=2),
     "ulx3s-12f": _ECP5("ulx3s-12f", CoreParameters(128, 256, lanes=8), 115),
-    "ulx3s-85f": _ECP5("ulx3s-85f", CoreParameters(128, 256, lanes=64), 104.17),
+    "ulx3s-85f": _ECP5("ulx3s-85f", CoreParameters(128, 256, lanes=64), 108.34, seed=2),
     "ulx3s-85f-wide": _ECP5("ulx3s-85f", CoreParameters(1024, 1024, lanes=4, word=1024), 80),
 }
