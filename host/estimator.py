@@ -17,11 +17,11 @@ from art1.golden.bits import Bits
 from art1.golden.errors import InputError
 from art1.golden.operations import Status
 from art1.golden.parameters import Rule
-from art1.host.backends import Target, learning, predicting
 from art1.host.data.encoding import BitEncoding
 from art1.host.model import Model, load_model, save_model
-from art1.host.runner import Schedule
-from art1.host.sizing import CoreSize
+from art1.host.training.backends import Target, learning, predicting
+from art1.host.training.sizing import CoreSize
+from art1.host.training.trainer import Schedule
 
 __all__ = ["ART1"]
 

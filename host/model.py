@@ -14,7 +14,7 @@ from art1.golden.parameters import Rule
 from art1.host.data.encoding import BitEncoding, Encoding, TableEncoding
 from art1.host.data.features import Feature, Thermometer, Values
 from art1.host.data.layout import Layout, Role
-from art1.host.files import write_atomically
+from art1.host.system.safe_writes import write_atomically
 
 __all__ = ["Model", "load_model", "save_model"]
 

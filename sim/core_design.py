@@ -16,9 +16,9 @@ from art1.rtl.cores import CORES
 from art1.rtl.parameters import CoreParameters
 from art1.rtl.ports import Core
 from art1.rtl.verilog import to_verilog
-from art1.sim.cache import cached
-from art1.sim.compilers import Design
-from art1.sim.tools import python_path
+from art1.sim.toolchain.cache import cached
+from art1.sim.toolchain.compilers import Design
+from art1.sim.toolchain.tools import python_path
 
 __all__ = ["CoreDesign", "CoreSource", "Edit", "core_design", "edited_core_design"]
 

@@ -11,9 +11,9 @@ from art1.golden.errors import CheckError, ToolError
 from art1.golden.parameters import MAX_CATEGORIES
 from art1.rtl.parameters import CoreParameters
 from art1.sim.core_design import CoreSource, core_design
-from art1.sim.replay import Replay, replay_text
+from art1.sim.lockstep.replay import Replay, replay_text
+from art1.sim.lockstep.shrink import shrink
 from art1.sim.scoreboard import Lockstep, Mismatch
-from art1.sim.shrink import shrink
 from art1.sim.simulation import Simulation
 
 __all__ = ["reporting_mismatches", "run_replay"]

@@ -16,8 +16,8 @@ from find_libpython import find_libpython
 
 from art1.golden.errors import CheckError, InputError, ToolError
 from art1.rtl.verilog import to_verilog
-from art1.sim.compilers import Design, compile_design
-from art1.sim.tools import find_simulator, python_path
+from art1.sim.toolchain.compilers import Design, compile_design
+from art1.sim.toolchain.tools import find_simulator, python_path
 
 __all__ = ["BenchRun", "Design", "run_bench"]
 

@@ -20,7 +20,7 @@ from art1.golden.operations import (
 )
 from art1.golden.parameters import Rule
 from art1.rtl.codec import request_count
-from art1.sim.operations import Steps, count_requests, restoring
+from art1.sim.lockstep.sequences import Steps, count_requests, restoring
 
 __all__ = ["Lockstep", "Mismatch"]
 

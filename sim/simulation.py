@@ -15,10 +15,10 @@ from art1.golden.operations import Answer, Configure, Operation, Present, Receip
 from art1.golden.parameters import Rule, check_count
 from art1.rtl.codec import Words, byte_count, request_count
 from art1.rtl.parameters import CoreParameters
-from art1.sim.checked_codec import CheckedCodec
 from art1.sim.core_design import CoreSource, core_design
-from art1.sim.driver import StreamDriver
-from art1.sim.operations import Reset, batches
+from art1.sim.lockstep.checked_codec import CheckedCodec
+from art1.sim.lockstep.driver import StreamDriver
+from art1.sim.lockstep.sequences import Reset, batches
 
 __all__ = ["Simulation"]
 

@@ -13,7 +13,7 @@ from art1.golden.bits import Bits
 from art1.golden.operations import Clear, Configure, Operation, Present, Read, Write
 from art1.golden.parameters import MAX_CATEGORIES, Rule, Uncommitted
 from art1.rtl.parameters import CoreParameters
-from art1.sim.operations import Reset, count_requests
+from art1.sim.lockstep.sequences import Reset, count_requests
 
 __all__ = ["Stimulus"]
 

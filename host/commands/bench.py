@@ -8,7 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from art1.golden.errors import InputError
-from art1.host.output.table import print_table
+from art1.host.output.text_table import print_table
 from art1.host.speed.figure import RATE, Figure
 from art1.host.speed.hardware import DESIGNS, measure_design
 from art1.host.speed.software import time_artlib, time_software

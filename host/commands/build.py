@@ -13,8 +13,8 @@ from time import monotonic
 from art1.boards.flow import Build, build
 from art1.boards.presets import PRESET_BAUD, STANDARD_BAUD
 from art1.boards.programmer import program
-from art1.host.hardware import add_board_options, board_from, describe
-from art1.host.options import whole_number
+from art1.host.cli.circuit_options import add_board_options, board_from, describe
+from art1.host.cli.option_types import whole_number
 
 __all__ = ["add_arguments", "run"]
 

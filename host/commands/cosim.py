@@ -8,16 +8,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from art1.golden.errors import CheckError, InputError
-from art1.host.backends import SIMULATORS, predicting, simulate
+from art1.host.cli.learning import add_learning_options, deliver, learn, prepare
+from art1.host.cli.option_types import whole_number
+from art1.host.cli.options import size_from, target_from
 from art1.host.data.encoding import BitEncoding
 from art1.host.data.source import SAMPLE_PREFIX, read_bytes, source_name
-from art1.host.files import check_outputs
-from art1.host.learning import add_learning_options, deliver, learn, prepare
 from art1.host.model import Model
-from art1.host.options import size_from, target_from, whole_number
 from art1.host.output.outcome import counted
+from art1.host.system.safe_writes import check_outputs
+from art1.host.training.backends import SIMULATORS, predicting, simulate
 from art1.sim.failure import reporting_mismatches
-from art1.sim.replay import Replay, is_replay, parse_replay
+from art1.sim.lockstep.replay import Replay, is_replay, parse_replay
 from art1.sim.scoreboard import Lockstep
 
 __all__ = ["add_arguments", "run"]

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from art1.golden.errors import CheckError, InputError
 from art1.golden.parameters import Uncommitted
-from art1.host.files import check_outputs
-from art1.host.options import rule_from
+from art1.host.cli.options import rule_from
+from art1.host.system.safe_writes import check_outputs
 from art1.host.teaching.dynamics_plot import plot_dynamics
 from art1.host.teaching.lessons import typed_bits, typed_prototypes
 from art1.host.teaching.narration import table
-from art1.sim.dynamics import Comparison, compare_search, worked_examples
+from art1.sim.teaching.counterparts import Comparison, compare_search, worked_examples
 
 __all__ = ["add_arguments", "run"]
 

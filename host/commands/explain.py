@@ -9,15 +9,16 @@ from pathlib import Path
 from art1.golden.bits import Bits
 from art1.golden.errors import InputError
 from art1.golden.operations import count_changes
+from art1.host.cli.data_options import DATA_HELP, add_data_options, data_from
+from art1.host.cli.options import add_rule_options, model_from
 from art1.host.data.source import DIGITS, SAMPLE_PREFIX
-from art1.host.files import check_outputs, write_atomically
 from art1.host.model import Model, load_model
-from art1.host.options import DATA_HELP, add_data_options, add_rule_options, data_from, model_from
 from art1.host.output.summary import describe_rule, warn
+from art1.host.system.safe_writes import check_outputs, write_atomically
 from art1.host.teaching.lessons import LESSONS, is_bits, typed_bits, typed_prototypes
 from art1.host.teaching.narration import narrate, weights_table
 from art1.host.teaching.timing_diagram import timing_diagram
-from art1.sim.probe import network_holding, watch
+from art1.sim.teaching.probe import network_holding, watch
 
 __all__ = ["add_arguments", "run"]
 

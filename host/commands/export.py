@@ -4,11 +4,11 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
+from art1.host.cli.circuit_options import add_circuit_options, circuit_from, describe
+from art1.host.cli.option_types import whole_number
 from art1.host.export.files import export_files
 from art1.host.export.names import check_module_name
-from art1.host.files import check_outputs, write_atomically
-from art1.host.hardware import add_circuit_options, circuit_from, describe
-from art1.host.options import whole_number
+from art1.host.system.safe_writes import check_outputs, write_atomically
 from art1.rtl.axi import AxiCore
 from art1.rtl.cores import CORES
 

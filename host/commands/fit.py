@@ -2,8 +2,8 @@
 
 import argparse
 
-from art1.host.learning import add_learning_options, deliver, learn, prepare
-from art1.host.options import target_from
+from art1.host.cli.learning import add_learning_options, deliver, learn, prepare
+from art1.host.cli.options import target_from
 
 __all__ = ["add_arguments", "run"]
 

@@ -9,21 +9,14 @@ from pathlib import Path
 import numpy as np
 
 from art1.golden.operations import Status
-from art1.host.agreement import agreement
-from art1.host.backends import predicting
-from art1.host.files import check_outputs, write_atomically
+from art1.host.cli.data_options import DATA_HELP, add_data_options, data_from
+from art1.host.cli.options import add_backend_options, add_core_options, rule_from, target_from
 from art1.host.model import load_model
-from art1.host.options import (
-    DATA_HELP,
-    add_backend_options,
-    add_core_options,
-    add_data_options,
-    data_from,
-    rule_from,
-    target_from,
-)
+from art1.host.output.agreement import agreement
 from art1.host.output.labels import label_file
 from art1.host.output.summary import describe_data, describe_rule, warn
+from art1.host.system.safe_writes import check_outputs, write_atomically
+from art1.host.training.backends import predicting
 
 __all__ = ["add_arguments", "run"]
 

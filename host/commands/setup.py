@@ -3,7 +3,7 @@
 import argparse
 
 from art1.golden.errors import ToolError
-from art1.sim.tools import SIMULATORS, find_simulator, install_simulators, tools_prefix
+from art1.sim.toolchain.tools import SIMULATORS, find_simulator, install_simulators, tools_prefix
 
 __all__ = ["add_arguments", "run"]
 

@@ -16,22 +16,17 @@ import numpy as np
 from art1.boards.top import System
 from art1.golden.errors import InputError
 from art1.golden.parameters import Uncommitted
-from art1.host.executor import add_executor_options, open_executor
-from art1.host.files import write_atomically
-from art1.host.hardware import board_from, frequency
-from art1.host.options import (
-    DATA_HELP,
-    add_data_options,
-    core_from,
-    data_from,
-    rule_from,
-    whole_number,
-)
+from art1.host.cli.circuit_options import board_from, frequency
+from art1.host.cli.data_options import DATA_HELP, add_data_options, data_from
+from art1.host.cli.option_types import whole_number
+from art1.host.cli.options import core_from, rule_from
 from art1.host.output.summary import warn
-from art1.host.output.table import print_table
+from art1.host.output.text_table import print_table
 from art1.host.speed.journal import Findings, finish
-from art1.host.speed.sweep import Point, with_rates
 from art1.host.speed.sweep_plot import plot_sweep
+from art1.host.speed.sweep_point import Point, with_rates
+from art1.host.system.jobs import add_executor_options, open_executor
+from art1.host.system.safe_writes import write_atomically
 
 __all__ = ["add_arguments", "run"]
 

@@ -10,16 +10,17 @@ from rich.console import Console
 from rich.text import Text
 
 from art1.golden.errors import CheckError
+from art1.host.cli.option_types import whole_number
+from art1.host.cli.options import add_core_options, core_from, rule_from
 from art1.host.data.reader import read_data
-from art1.host.executor import add_executor_options, open_executor
-from art1.host.options import add_core_options, core_from, rule_from, whole_number
-from art1.host.output.table import print_table
-from art1.sim.check import Check, Scope, Verdict
-from art1.sim.exhaustive import check_exhaustively
-from art1.sim.formal.check import check_formal
-from art1.sim.mutation.check import check_mutation
+from art1.host.output.text_table import print_table
+from art1.host.system.jobs import add_executor_options, open_executor
+from art1.sim.checks.exhaustive import check_exhaustively
+from art1.sim.checks.random_runs import check_coverage, check_soak
+from art1.sim.checks.verdict import Check, Scope, Verdict
+from art1.sim.formal.proof_check import check_formal
 from art1.sim.mutation.classic import check_classic_errors
-from art1.sim.random_checks import check_coverage, check_soak
+from art1.sim.mutation.mutant_check import check_mutation
 
 __all__ = ["add_arguments", "run"]
 

@@ -8,10 +8,10 @@ from dataclasses import replace
 
 from art1.boards.clocking import choose_clock
 from art1.boards.parts import find_platform
-from art1.host.hardware import add_board_options, board_from, describe
+from art1.host.cli.circuit_options import add_board_options, board_from, describe
 from art1.rtl.link.uart import LEAST_CLOCKS_PER_BIT
-from art1.sim.board import SimulatedBoard
-from art1.sim.virtual_board import VirtualBoard
+from art1.sim.board.pseudo_terminal import VirtualBoard
+from art1.sim.board.simulated_board import SimulatedBoard
 
 __all__ = ["add_arguments", "run"]
 

@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from art1.boards.synthesis import PAD_ICE40_RAMS
 from art1.golden.errors import InputError
 from art1.golden.operations import Configure
-from art1.host.export.encoding import encoding_rules
+from art1.host.export.bit_conditions import encoding_rules
 from art1.host.export.names import with_plain_names, without_empty_wires
 from art1.host.export.vectors import make_vectors
 from art1.host.model import Model

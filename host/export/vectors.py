@@ -19,7 +19,7 @@ from art1.golden.operations import (
 )
 from art1.rtl.codec import Codec, request_count
 from art1.rtl.parameters import CoreParameters, Preload
-from art1.sim.operations import Reset
+from art1.sim.lockstep.sequences import Reset
 from art1.sim.stimulus import Stimulus
 
 __all__ = ["Vector", "make_vectors"]

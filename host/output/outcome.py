@@ -9,9 +9,9 @@ import numpy as np
 from art1.golden.bits import to_strings
 from art1.golden.operations import Status
 from art1.golden.parameters import Uncommitted
-from art1.host.agreement import Agreement, agreement
 from art1.host.data.reader import Dataset
-from art1.host.runner import Training
+from art1.host.output.agreement import Agreement, agreement
+from art1.host.training.trainer import Training
 
 __all__ = ["Outcome", "counted"]
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from art1.host.files import write_atomically
+from art1.host.system.safe_writes import write_atomically
 
 __all__ = ["Findings", "Job", "finish"]
 

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from art1.golden.continuous import Response
-from art1.sim.dynamics import Comparison, Part
+from art1.sim.teaching.counterparts import Comparison, Part
 
 __all__ = ["plot_dynamics"]
 

@@ -8,7 +8,7 @@ from art1.golden.operations import Status
 from art1.golden.parameters import Rule, Uncommitted
 from art1.golden.search import bottom_up_weights
 from art1.rtl.textbook import Phase
-from art1.sim.probe import Episode, Sample, Score
+from art1.sim.teaching.probe import Episode, Sample, Score
 
 __all__ = ["narrate", "table", "weights_table"]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from art1.sim.probe import Sample
+from art1.sim.teaching.probe import Sample
 
 __all__ = ["timing_diagram"]
 

@@ -8,8 +8,8 @@ from functools import partial
 from art1.rtl.parameters import CoreParameters
 from art1.rtl.pipelined.geometry import Geometry
 from art1.rtl.r_layer import MOST_CATEGORIES
-from art1.sim.check import describe_size
-from art1.sim.formal import blocks, cores
+from art1.sim.checks.verdict import describe_size
+from art1.sim.formal import block_specs, core_specs
 from art1.sim.formal.bugs import Bug
 from art1.sim.formal.provers import Method
 from art1.sim.formal.spec import Builder
@@ -66,7 +66,7 @@ def _of_cores() -> Iterator[Proof]:
         yield _learning(size, three, _RESETS_ON_EQUALITY)
     yield Proof(
         f"pipelined, {describe_size(_TINY)}: any requests, stalls and resets",
-        partial(cores.pipelined_requests, parameters=_TINY, beyond=6),
+        partial(core_specs.pipelined_requests, parameters=_TINY, beyond=6),
         Method.BOUNDED,
         [_READS_TOO_FAR, *_STREAM_BUGS],
     )
@@ -77,7 +77,7 @@ def _of_cores() -> Iterator[Proof]:
     for size in _TINY, _EIGHT_SLOTS:
         yield Proof(
             f"pipelined, {describe_size(size)}: a stalled result's fields hold",
-            partial(cores.pipelined_queue, parameters=size),
+            partial(core_specs.pipelined_queue, parameters=size),
             Method.PDR,
             [_IGNORES_STALLS],
         )
@@ -92,18 +92,18 @@ def _quickly_of_cores() -> Iterator[Proof]:
 
 def _textbook(size: CoreParameters, *bugs: Bug) -> Proof:
     subject = f"textbook, {describe_size(size)}: any requests, stalls and resets"
-    return Proof(subject, partial(cores.textbook, parameters=size), Method.INDUCTION, bugs)
+    return Proof(subject, partial(core_specs.textbook, parameters=size), Method.INDUCTION, bugs)
 
 
 def _learning(size: CoreParameters, script: Script, *bugs: Bug) -> Proof:
-    build = partial(cores.pipelined_learning, parameters=size, script=script)
+    build = partial(core_specs.pipelined_learning, parameters=size, script=script)
     return Proof(f"pipelined, {describe_size(size)}: {script}", build, Method.BOUNDED, bugs)
 
 
 def _control(size: CoreParameters, *bugs: Bug) -> Proof:
     """m + 1 must be a power of two, as the count of categories is left free."""
     subject = f"pipelined, {describe_size(size)}: handshake, one result each, in time"
-    build = partial(cores.pipelined_control, parameters=size)
+    build = partial(core_specs.pipelined_control, parameters=size)
     return Proof(subject, build, Method.CONTROL_STATES, bugs)
 
 
@@ -111,19 +111,19 @@ def _of_blocks() -> Iterator[Proof]:
     size, inputs = CoreParameters(3, 5, Fraction(3, 2), lanes=2), 128
     yield Proof(
         f"R layer, {describe_size(size)}",
-        partial(blocks.r_layer, parameters=size),
+        partial(block_specs.r_layer, parameters=size),
         Method.INDUCTION,
         [replace(_R_LAYER_TIES, claim="the best wins")],
     )
     yield Proof(
         f"C layer, {inputs} bits",
-        partial(blocks.c_layer, inputs=inputs),
+        partial(block_specs.c_layer, inputs=inputs),
         Method.Z3_INDUCTION,
         [replace(_SETS_BITS, claim="two votes of three")],
     )
     yield Proof(
         f"gain control, {inputs} × {MOST_CATEGORIES}",
-        partial(blocks.gain_control, inputs=inputs, categories=MOST_CATEGORIES),
+        partial(block_specs.gain_control, inputs=inputs, categories=MOST_CATEGORIES),
         Method.Z3_INDUCTION,
         [Bug.swap("G1 stays on", "G1 is G2 and not R0", "gain_control.py", "and", "or")],
     )
@@ -133,7 +133,7 @@ def _of_vigilance(sizes: Sequence[CoreParameters]) -> Iterator[Proof]:
     for inputs in sorted({size.inputs for size in sizes}):
         yield Proof(
             f"reset comparator, {inputs} bits",
-            partial(blocks.reset_comparator, inputs=inputs),
+            partial(block_specs.reset_comparator, inputs=inputs),
             Method.Z3_INDUCTION,
             [replace(_RESETS_ON_EQUALITY, claim="reset is |c| < ρ·|x|")],
         )
@@ -144,7 +144,7 @@ def _of_vigilance(sizes: Sequence[CoreParameters]) -> Iterator[Proof]:
         )
         yield Proof(
             f"vigilance threshold by {kind}, {inputs} bits",
-            partial(blocks.pipelined_threshold, parameters=size),
+            partial(block_specs.pipelined_threshold, parameters=size),
             Method.SWEEPING,
             [Bug.swap("it subtracts", "the threshold is ceil(ρ·|x|)", file, "add", "sub")],
         )

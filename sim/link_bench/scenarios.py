@@ -4,10 +4,10 @@ from collections.abc import Callable
 from fractions import Fraction
 from zlib import crc32
 
-from art1.boards.frames import FLAG_BYTE, escaped, frame
+from art1.boards.client.frames import FLAG_BYTE, escaped, frame
 from art1.rtl.link.protocol import CRC_BYTES, ESCAPE, Kind
-from art1.sim.link_bench.bench import CLOCKS_PER_BIT, LINK
 from art1.sim.link_bench.script import SEQUENCES, Script
+from art1.sim.link_bench.scripted_link import CLOCKS_PER_BIT, LINK
 
 __all__ = ["SCENARIOS", "write_script"]
 

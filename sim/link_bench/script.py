@@ -1,15 +1,15 @@
-"""Scripts for `harness.sv`: what a host sends, and what the protocol says must come of it."""
+"""Scripts for `link_harness.sv`: what a host sends, and what the protocol says must come of it."""
 
 import random
 from enum import IntEnum
 from fractions import Fraction
 
-from art1.boards.frames import FLAG_BYTE, frame
+from art1.boards.client.frames import FLAG_BYTE, frame
 from art1.rtl.codec import byte_count
 from art1.rtl.link.executor import OUTCOME
 from art1.rtl.link.protocol import CRC_BYTES, ESCAPE, FLAG, STATUS, TOKEN_BYTES, VERSION, Kind
 from art1.rtl.ports import Opcode, request_layout, result_layout
-from art1.sim.link_bench.bench import CLOCKS_PER_BIT, LINK, OPERAND_BYTES
+from art1.sim.link_bench.scripted_link import CLOCKS_PER_BIT, LINK, OPERAND_BYTES
 
 __all__ = ["SEQUENCES", "Script"]
 

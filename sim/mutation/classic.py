@@ -5,7 +5,7 @@ from concurrent.futures import Executor
 
 from art1.golden.parameters import Rule
 from art1.rtl.parameters import CoreParameters
-from art1.sim.check import Scope, Verdict, describe_size
+from art1.sim.checks.verdict import Scope, Verdict, describe_size
 from art1.sim.core_design import Edit, edited_core_design
 from art1.sim.scoreboard import Lockstep, Mismatch
 from art1.sim.simulation import Simulation

@@ -13,12 +13,12 @@ from art1.golden.parameters import Rule
 from art1.rtl.cores import CORES
 from art1.rtl.parameters import CoreParameters
 from art1.rtl.ports import Core
-from art1.sim.check import describe_size
+from art1.sim.checks.verdict import describe_size
 from art1.sim.core_design import CoreDesign, CoreSource, core_design
-from art1.sim.driver import Handover, PortFault, StreamDriver, port_macros
+from art1.sim.lockstep.driver import Handover, PortFault, StreamDriver, port_macros
+from art1.sim.lockstep.sequences import Steps
 from art1.sim.mutation.netlist import TOP
 from art1.sim.mutation.target import TIMED_PARTS, Player, Target
-from art1.sim.operations import Steps
 from art1.sim.scoreboard import Lockstep
 from art1.sim.simulation import Simulation
 from art1.sim.stimulus import Stimulus

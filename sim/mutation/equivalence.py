@@ -8,9 +8,9 @@ from tempfile import TemporaryDirectory
 
 from art1.boards.yowasp import run_tool
 from art1.golden.errors import ToolError
-from art1.sim.cache import cached
 from art1.sim.formal.abc import run_abc
 from art1.sim.mutation.netlist import SELECT_BITS, TOP, Mutants
+from art1.sim.toolchain.cache import cached
 
 __all__ = ["Miter"]
 

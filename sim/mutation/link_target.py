@@ -5,10 +5,10 @@ from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 
-from art1.sim.driver import PortFault
-from art1.sim.link_bench.bench import BareLink, LinkBench, link_macros
 from art1.sim.link_bench.scenarios import SCENARIOS, write_script
 from art1.sim.link_bench.script import Script
+from art1.sim.link_bench.scripted_link import BareLink, LinkBench, link_macros
+from art1.sim.lockstep.driver import PortFault
 from art1.sim.mutation.netlist import TOP
 from art1.sim.mutation.target import Player, Target
 from art1.sim.runner import Design

@@ -10,7 +10,7 @@ from amaranth.back import rtlil  # pyright: ignore[reportAttributeAccessIssue]
 from amaranth.lib import wiring
 
 from art1.boards.yowasp import run_tool
-from art1.sim.cache import cached
+from art1.sim.toolchain.cache import cached
 
 __all__ = ["SELECT_BITS", "TOP", "Mutants", "mutate"]
 

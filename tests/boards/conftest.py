@@ -1,6 +1,6 @@
 import pytest
 
-from art1.sim.board import SimulatedBoard
+from art1.sim.board.simulated_board import SimulatedBoard
 from support.link import SMALL
 
 

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import pytest
 
-from art1.boards.line import BITS_PER_BYTE
+from art1.boards.client.line import BITS_PER_BYTE
+from art1.boards.client.serial_backend import LinkBackend
 from art1.boards.presets import PRESETS
-from art1.boards.serial_backend import LinkBackend
 from art1.golden.parameters import Rule
 from art1.host.data.reader import read_data
-from art1.sim.board import SimulatedBoard
+from art1.sim.board.simulated_board import SimulatedBoard
+from art1.sim.board.simulated_line import SimulatedLine
 from art1.sim.scoreboard import Lockstep
-from art1.sim.simulated_line import SimulatedLine
 
 MANUAL = Path(__file__).parents[2] / "docs" / "link.md"
 

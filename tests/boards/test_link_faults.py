@@ -5,13 +5,13 @@ from collections import Counter
 
 import pytest
 
-from art1.boards.serial_backend import LinkBackend
+from art1.boards.client.serial_backend import LinkBackend
 from art1.golden.errors import ToolError
 from art1.golden.network import Network
 from art1.golden.operations import Clear, Present, Read
 from art1.golden.parameters import Rule
+from art1.sim.board.simulated_line import SimulatedLine
 from art1.sim.scoreboard import Lockstep
-from art1.sim.simulated_line import SimulatedLine
 from support.link import BACK, KINDS, OUT, SMALL, Fault, FaultyLine, clustered
 
 WIDTH, CATEGORIES = SMALL.parameters.inputs, SMALL.parameters.categories

@@ -162,7 +162,9 @@ def test_the_rtl_gives_the_same_labels_and_scores():
 
 
 def test_the_commands_do_not_wait_for_slow_imports():
-    script = "import sys, art1.host.cli as c; c.main(['fit', 'sample:digits']); print(*sys.modules)"
+    script = (
+        "import sys, art1.host.cli.main as c; c.main(['fit', 'sample:digits']); print(*sys.modules)"
+    )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "numpy" in loaded
     assert not {"sklearn", "pandas", "scipy", "amaranth", "jinja2"} & set(loaded)

@@ -12,15 +12,15 @@ from art1.rtl.codec import Codec, field_values
 from art1.rtl.cores import CORES
 from art1.rtl.parameters import CoreParameters
 from art1.rtl.ports import Opcode, settings_fields
-from art1.sim.check import describe_size
+from art1.sim.checks.random_runs import STRUCTURES
+from art1.sim.checks.verdict import describe_size
 from art1.sim.core_design import core_design
-from art1.sim.driver import StreamDriver
 from art1.sim.failure import reporting_mismatches
-from art1.sim.random_checks import STRUCTURES
+from art1.sim.lockstep.driver import StreamDriver
 from art1.sim.scoreboard import Lockstep
 from art1.sim.simulation import Simulation
 from art1.sim.stimulus import Stimulus
-from art1.sim.tools import SIMULATORS
+from art1.sim.toolchain.tools import SIMULATORS
 from support.cases import CASES, check_case
 
 both_cores = pytest.mark.parametrize("core", CORES)

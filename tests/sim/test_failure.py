@@ -9,14 +9,14 @@ from art1.golden.bits import to_strings
 from art1.golden.errors import CheckError
 from art1.golden.network import Network
 from art1.golden.parameters import Rule
-from art1.host.cli import main
+from art1.host.cli.main import main
 from art1.rtl.cores import CORES
 from art1.rtl.parameters import CoreParameters
 from art1.sim.failure import reporting_mismatches, run_replay
-from art1.sim.replay import read_replay
+from art1.sim.lockstep.replay import read_replay
 from art1.sim.scoreboard import Lockstep, Mismatch
 from art1.sim.simulation import Simulation
-from art1.sim.tools import SIMULATORS
+from art1.sim.toolchain.tools import SIMULATORS
 from support.broken_cores import Impatient, SometimesForgetful
 
 PATTERNS = np.random.default_rng(0).random((200, 8)) < 0.5

@@ -2,13 +2,13 @@ from contextlib import closing
 
 import pytest
 
-from art1.boards.frames import frame
+from art1.boards.client.frames import frame
 from art1.rtl.link.protocol import Kind
 from art1.rtl.verilog import to_verilog
-from art1.sim.driver import PortFault
-from art1.sim.link_bench.bench import BareLink, LinkBench
 from art1.sim.link_bench.scenarios import SCENARIOS, write_script
 from art1.sim.link_bench.script import Script
+from art1.sim.link_bench.scripted_link import BareLink, LinkBench
+from art1.sim.lockstep.driver import PortFault
 from art1.sim.runner import Design
 
 TIMING = 2_270_467_175  # changes with the clock of any byte or request

@@ -9,16 +9,16 @@ from art1.golden.errors import InputError, ToolError
 from art1.golden.operations import Configure, Present, Read, Receipt, Status
 from art1.golden.parameters import Rule
 from art1.rtl.parameters import CoreParameters
-from art1.sim import harness
 from art1.sim import simulation as simulation_module
+from art1.sim.checks.random_runs import STRUCTURES
 from art1.sim.core_design import CoreDesign, core_design
-from art1.sim.driver import PortFault
-from art1.sim.operations import Reset
-from art1.sim.random_checks import STRUCTURES
+from art1.sim.lockstep.driver import PortFault
+from art1.sim.lockstep.sequences import Reset
 from art1.sim.scoreboard import Lockstep, Mismatch
 from art1.sim.simulation import Simulation
 from art1.sim.stimulus import Stimulus
-from art1.sim.tools import SIMULATORS
+from art1.sim.toolchain import harness
+from art1.sim.toolchain.tools import SIMULATORS
 from support import broken_cores
 
 SIZE, SMALL = STRUCTURES[0], CoreParameters(6, 3, lanes=1, tag_bits=2)

@@ -5,7 +5,7 @@ import json
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 
-from art1.host.cli import main
+from art1.host.cli.main import main
 
 
 @dataclass(frozen=True)

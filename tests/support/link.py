@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from art1.boards.line import Line
+from art1.boards.client.line import Line
 from art1.boards.presets import Preset
 from art1.rtl.link.protocol import ESCAPE, FLAG
 from art1.rtl.parameters import CoreParameters

@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from art1.boards.client.serial_backend import LinkBackend
 from art1.boards.presets import PRESETS
-from art1.boards.serial_backend import LinkBackend
 from art1.golden.bits import to_strings
 from art1.golden.errors import ToolError
 from art1.host.model import load_model
-from art1.sim.board import SimulatedBoard
+from art1.sim.board.simulated_board import SimulatedBoard
+from art1.sim.board.simulated_line import SimulatedLine
 from art1.sim.scoreboard import Lockstep
-from art1.sim.simulated_line import SimulatedLine
 from support.builds import check_timing
 from support.command import output, refusal, result, run
 from support.link import clustered

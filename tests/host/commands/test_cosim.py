@@ -80,7 +80,7 @@ def test_a_small_core_fills_and_says_so():
 
 
 def test_a_slow_build_is_announced(monkeypatch):
-    monkeypatch.setattr("art1.host.progress._QUIET_SECONDS", 0)
+    monkeypatch.setattr("art1.host.system.progress._QUIET_SECONDS", 0)
     finished = run("cosim", write("data", BITS), "--backend", "icarus")
     assert "preparing the pipelined core (6 bits x 16 categories" in finished.err
 

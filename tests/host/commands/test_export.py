@@ -14,7 +14,7 @@ from art1.golden.errors import CheckError
 from art1.host.data.reader import read_data
 from art1.host.data.settings import ReadSettings
 from art1.sim.runner import Design, run_bench
-from art1.sim.tools import find_simulator
+from art1.sim.toolchain.tools import find_simulator
 from support.axi_bench import EXPORTED
 from support.command import output, refusal, result
 from support.datasets import BITS, FRUIT, write

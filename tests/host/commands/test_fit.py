@@ -191,7 +191,7 @@ def test_pictures():
 
 def test_a_long_run_shows_progress(monkeypatch):
     assert not run("fit", "sample:digits").err
-    monkeypatch.setattr("art1.host.progress._LOG_SECONDS", 0)
+    monkeypatch.setattr("art1.host.system.progress._LOG_SECONDS", 0)
     finished = run("fit", "sample:digits", "--json")
     assert "epoch 2: 100%" in finished.err
     assert finished.out.startswith("{")

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from art1.boards.frames import frame
+from art1.boards.client.frames import frame
+from art1.boards.client.serial_backend import SerialBackend
 from art1.boards.presets import PRESET_BAUD
-from art1.boards.serial_backend import SerialBackend
 from art1.golden.bits import to_strings
 from art1.golden.errors import ToolError
 from art1.golden.parameters import Rule

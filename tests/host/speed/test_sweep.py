@@ -6,8 +6,8 @@ import pytest
 
 from art1.golden.errors import ToolError
 from art1.host.speed.journal import Job, finish
-from art1.host.speed.sweep import with_rates
 from art1.host.speed.sweep_plot import plot_sweep
+from art1.host.speed.sweep_point import with_rates
 from support.command import output, refusal, result
 from support.datasets import BITS, write
 

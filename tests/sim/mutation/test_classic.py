@@ -4,7 +4,7 @@ import pytest
 
 from art1.golden.errors import ToolError
 from art1.rtl.parameters import CoreParameters
-from art1.sim.check import Scope
+from art1.sim.checks.verdict import Scope
 from art1.sim.core_design import Edit
 from art1.sim.mutation import classic
 from art1.sim.mutation.classic import check_classic_errors

@@ -6,12 +6,12 @@ from dataclasses import replace
 import pytest
 
 from art1.golden.parameters import Rule
-from art1.sim.check import Scope
+from art1.sim.checks.verdict import Scope
 from art1.sim.core_design import CoreDesign
-from art1.sim.mutation import check
-from art1.sim.mutation.check import DESIGNS, Fate, check_mutation, judge
+from art1.sim.mutation import mutant_check
 from art1.sim.mutation.core_target import CoreTarget
 from art1.sim.mutation.equivalence import Miter
+from art1.sim.mutation.mutant_check import DESIGNS, Fate, check_mutation, judge
 from art1.sim.mutation.netlist import TOP, mutate
 from art1.sim.mutation.target import TIMED_PARTS
 from art1.sim.scoreboard import Lockstep, Mismatch
@@ -24,7 +24,7 @@ CLOCKS = [60_494, 132_325, 175_479, 509_334]
 
 
 def run(monkeypatch, **designs):
-    monkeypatch.setattr(check, "DESIGNS", designs)
+    monkeypatch.setattr(mutant_check, "DESIGNS", designs)
     with ThreadPoolExecutor(1) as executor:
         return list(check_mutation(executor, Scope(TEXTBOOK.parameters, quick=True)))
 

@@ -1,0 +1,1 @@
+"""The entry point of `art1`, and the options that its commands share."""

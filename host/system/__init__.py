@@ -1,0 +1,1 @@
+"""What commands need of the operating system: files, processes and the terminal."""

@@ -1,0 +1,1 @@
+"""Learning and predicting on any back end."""

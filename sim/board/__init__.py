@@ -1,0 +1,1 @@
+"""A whole board in a simulator, seen through its pins."""

@@ -1,0 +1,1 @@
+"""The checks of `art1 verify` that simulate a core."""
