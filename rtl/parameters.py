@@ -38,6 +38,14 @@ class CoreParameters:
         object.__setattr__(self, "L", check_choice(self.L))
 
     @property
+    def built_lanes(self) -> int:
+        return min(self.lanes, self.categories)
+
+    @property
+    def built_word(self) -> int:
+        return min(self.word, self.inputs)
+
+    @property
     def size_shape(self) -> Shape:
         """Holds a count of ones, 0 to n."""
         return Shape.cast(range(self.inputs + 1))

@@ -7,7 +7,7 @@ from typing import cast
 from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, memory, wiring
 from amaranth.lib.wiring import In, Out
-from amaranth.utils import ceil_log2
+from amaranth.utils import ceil_log2, exact_log2
 
 from art1.golden.errors import InputError
 from art1.golden.parameters import simplest_choice
@@ -15,9 +15,14 @@ from art1.rtl.parameters import CoreParameters, Preload
 from art1.rtl.popcount import Popcount
 from art1.rtl.ports import Divisor
 
-__all__ = ["MOST_CATEGORIES", "RLayer"]
+__all__ = ["MOST_CATEGORIES", "RLayer", "textbook_lanes"]
 
 MOST_CATEGORIES = 1024  # `y` and `inhibit` have a flip-flop for each, and a search can try them all
+
+
+def textbook_lanes(parameters: CoreParameters) -> int:
+    """Rounded down to a power of two, so that a category's index splits into row and lane."""
+    return 1 << parameters.built_lanes.bit_length() - 1
 
 
 class RLayer(wiring.Component):
@@ -82,7 +87,7 @@ class RLayer(wiring.Component):
             }
         )
         # A power of two, so that a category's index splits into its lane and its row.
-        self._lane_bits = min(parameters.lanes, capacity).bit_length() - 1
+        self._lane_bits = exact_log2(textbook_lanes(parameters))
         self.lanes = 2**self._lane_bits
         self.rows = -(-capacity // self.lanes)
         self._row = Signal(max(1, ceil_log2(self.rows)), name="row")

@@ -85,10 +85,7 @@ def board_from(arguments: argparse.Namespace) -> tuple[Preset, Preload | None]:
 
 
 def describe(parameters: CoreParameters, core: str, preload: Preload | None) -> str:
-    lanes, word = (
-        min(parameters.lanes, parameters.categories),
-        min(parameters.word, parameters.inputs),
-    )
+    lanes, word = parameters.built_lanes, parameters.built_word
     speed = f", {lanes} × {word} bits a clock" if core == "pipelined" else ""
     model = f", starting with {len(preload.prototypes)} categories" if preload else ""
     return (

@@ -16,10 +16,11 @@ from art1.host.data.source import SAMPLE_PREFIX, read_bytes, source_name
 from art1.host.model import Model
 from art1.host.output.outcome import counted
 from art1.host.system.safe_writes import check_outputs
-from art1.host.training.backends import SIMULATORS, predicting, simulate
+from art1.host.training.backends import predicting, simulate
 from art1.sim.failure import reporting_mismatches
 from art1.sim.lockstep.replay import Replay, is_replay, parse_replay
 from art1.sim.scoreboard import Lockstep
+from art1.sim.toolchain import SIMULATORS
 
 __all__ = ["add_arguments", "run"]
 

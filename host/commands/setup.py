@@ -3,7 +3,8 @@
 import argparse
 
 from art1.golden.errors import ToolError
-from art1.sim.toolchain.tools import SIMULATORS, find_simulator, install_simulators, tools_prefix
+from art1.sim.toolchain import SIMULATORS
+from art1.sim.toolchain.tools import find_simulator, install_simulators, tools_prefix
 
 __all__ = ["add_arguments", "run"]
 

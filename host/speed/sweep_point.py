@@ -40,8 +40,7 @@ class Point:
         settings: Findings = {"vigilance": float(self.rule.vigilance)}
         if core := self.core:
             settings |= {"inputs": core.inputs, "capacity": core.categories}
-            settings |= {"lanes": min(core.lanes, core.categories)}
-            settings |= {"word": min(core.word, core.inputs)}
+            settings |= {"lanes": core.built_lanes, "word": core.built_word}
         return settings | ({"seed": self.board.seed} if self.board else {})
 
     def jobs(self, patterns: Bits, data_digest: str, builds: Path) -> Iterator[Job]:

@@ -18,14 +18,14 @@ from art1.host.model import Model
 from art1.host.system.progress import notice_if_slow
 from art1.host.training.sizing import CoreSize, round_capacity
 from art1.host.training.trainer import Runner, Schedule
+from art1.sim.toolchain import SIMULATORS
 
 if TYPE_CHECKING:
     from art1.rtl.parameters import CoreParameters
     from art1.sim.simulation import Simulation
 
-__all__ = ["SIMULATORS", "Target", "golden_runner", "learning", "predicting", "simulate"]
+__all__ = ["Target", "golden_runner", "learning", "predicting", "simulate"]
 
-SIMULATORS = ("verilator", "icarus")
 _SERIAL = "serial:"
 
 
@@ -90,10 +90,11 @@ def simulate(
     target: Target, parameters: "CoreParameters", width: int, rule: Rule
 ) -> tuple["Simulation", str]:
     """The simulation, and a description of it."""
+    from art1.rtl.cores import lanes_of
     from art1.sim.simulation import Simulation
 
     core = target.core or "pipelined"
-    lanes = min(parameters.lanes, parameters.categories)
+    lanes = lanes_of(core, parameters)
     size = f"{parameters.inputs} bits x {parameters.categories} categories"
     description = f"the {core} core ({size}, {lanes} lanes) in {target.backend.title()}"
     notice = f"preparing {description}; later runs of this size reuse the build"

@@ -20,8 +20,8 @@ class Geometry:
 
     def __init__(self, parameters: CoreParameters) -> None:
         self.parameters = parameters
-        self.lanes = min(parameters.lanes, parameters.categories)
-        self.word = min(parameters.word, parameters.inputs)
+        self.lanes = parameters.built_lanes
+        self.word = parameters.built_word
         self.rows = -(-parameters.categories // self.lanes)
         self.folds = -(-parameters.inputs // self.word)
         self.groups = -(-self.lanes // GROUP_LANES)

@@ -8,6 +8,7 @@ from typing import Any
 
 from art1.golden.bits import Bits, from_strings, to_strings
 from art1.golden.errors import InputError
+from art1.golden.json_fields import required
 from art1.golden.operations import Clear, Configure, Operation, Present, Read, Write
 from art1.golden.parameters import Rule, check_count
 from art1.rtl.parameters import CoreParameters
@@ -112,29 +113,29 @@ def _header(record: dict[str, Any]) -> Replay:
     if record["art1-replay"] != _VERSION:
         raise InputError(f"this is version {record['art1-replay']}, and only {_VERSION} is known")
     sizes = record["parameters"]
-    parameters = CoreParameters(**{k: _field(sizes, k, str if k == "L" else int) for k in sizes})
+    parameters = CoreParameters(**{k: required(sizes, k, str if k == "L" else int) for k in sizes})
     rule = _rule(record["rule"])
-    check_count("width", width := _field(record, "width", int), parameters.inputs)
+    check_count("width", width := required(record, "width", int), parameters.inputs)
     parameters.check_serves(width, rule)
-    core, simulator = _field(record, "core", str), _field(record, "simulator", str)
-    stalls = None if record["stalls"] is None else _field(record, "stalls", int)
+    core, simulator = required(record, "core", str), required(record, "simulator", str)
+    stalls = None if record["stalls"] is None else required(record, "stalls", int)
     return Replay(parameters, width, rule, [[]], core, simulator, stalls)
 
 
 def _operation(record: dict[str, Any], replay: Replay) -> Operation:
     match record["op"]:
         case "present":
-            commit, refine = _field(record, "commit", bool), _field(record, "refine", bool)
+            commit, refine = required(record, "commit", bool), required(record, "refine", bool)
             return Present(_bits(record, replay.width), commit, refine)
         case "configure":
             replay.parameters.check_serves(replay.width, rule := _rule(record["rule"]))
             return Configure(rule)
         case "read":
-            return Read(_field(record, "category", int))
+            return Read(required(record, "category", int))
         case "write":
-            return Write(_field(record, "category", int), _bits(record, replay.width)[0])
+            return Write(required(record, "category", int), _bits(record, replay.width)[0])
         case "reset":
-            if (after := _field(record, "after", int)) not in range(_LATEST_RESET):
+            if (after := required(record, "after", int)) not in range(_LATEST_RESET):
                 raise InputError(f"after must be from 0 to {_LATEST_RESET - 1}, not {after}")
             return Reset(tuple(_operation(inner, replay) for inner in record["doomed"]), after)
         case "clear":
@@ -145,17 +146,11 @@ def _operation(record: dict[str, Any], replay: Replay) -> Operation:
 
 def _rule(record: dict[str, Any]) -> Rule:
     if (rule := Rule(**record)).categories is not None:
-        _field(record, "categories", int)
+        required(record, "categories", int)
     return rule
 
 
-def _field(record: dict[str, Any], name: str, kind: type) -> Any:  # noqa: ANN401 (it is a `kind`)
-    if type(record[name]) is not kind:
-        raise InputError(f"{name} must be of type {kind.__name__}, not {record[name]!r}")
-    return record[name]
-
-
 def _bits(record: dict[str, Any], width: int) -> Bits:
-    if not re.fullmatch(f"[01]{{{width}}}", _field(record, "bits", str)):
+    if not re.fullmatch(f"[01]{{{width}}}", required(record, "bits", str)):
         raise InputError(f"bits must be {width} of 0 and 1")
     return from_strings([record["bits"]])

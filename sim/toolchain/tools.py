@@ -14,9 +14,9 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from art1.golden.errors import InputError, ToolError
+from art1.sim.toolchain import SIMULATORS
 
 __all__ = [
-    "SIMULATORS",
     "Simulator",
     "find_simulator",
     "install_simulators",
@@ -36,7 +36,6 @@ _REQUIREMENTS = {
     "verilator": _Requirement("verilator", oldest="5.036", installed="5.052"),
     "icarus": _Requirement("iverilog", oldest="12.0", installed="13.0"),
 }
-SIMULATORS = tuple(_REQUIREMENTS)
 
 
 @dataclass(frozen=True)

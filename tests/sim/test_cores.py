@@ -20,7 +20,7 @@ from art1.sim.lockstep.driver import StreamDriver
 from art1.sim.scoreboard import Lockstep
 from art1.sim.simulation import Simulation
 from art1.sim.stimulus import Stimulus
-from art1.sim.toolchain.tools import SIMULATORS
+from art1.sim.toolchain import SIMULATORS
 from support.cases import CASES, check_case
 
 both_cores = pytest.mark.parametrize("core", CORES)

@@ -16,7 +16,7 @@ from art1.sim.failure import reporting_mismatches, run_replay
 from art1.sim.lockstep.replay import read_replay
 from art1.sim.scoreboard import Lockstep, Mismatch
 from art1.sim.simulation import Simulation
-from art1.sim.toolchain.tools import SIMULATORS
+from art1.sim.toolchain import SIMULATORS
 from support.broken_cores import Impatient, SometimesForgetful
 
 PATTERNS = np.random.default_rng(0).random((200, 8)) < 0.5

@@ -5,7 +5,7 @@ from amaranth.lib.wiring import In, Out
 
 from art1.golden.errors import CheckError, InputError, ToolError
 from art1.sim.runner import Design, run_bench
-from art1.sim.toolchain.tools import SIMULATORS
+from art1.sim.toolchain import SIMULATORS
 
 BENCH, OPERAND = "support.sample_bench", {"OPERAND": "5"}
 both_simulators = pytest.mark.parametrize("simulator", SIMULATORS)

@@ -17,8 +17,7 @@ from art1.sim.lockstep.sequences import Reset
 from art1.sim.scoreboard import Lockstep, Mismatch
 from art1.sim.simulation import Simulation
 from art1.sim.stimulus import Stimulus
-from art1.sim.toolchain import harness
-from art1.sim.toolchain.tools import SIMULATORS
+from art1.sim.toolchain import SIMULATORS, harness
 from support import broken_cores
 
 SIZE, SMALL = STRUCTURES[0], CoreParameters(6, 3, lanes=1, tag_bits=2)
