@@ -10,6 +10,7 @@ from art1.golden.errors import InputError
 
 __all__ = [
     "MAX_CATEGORIES",
+    "MAX_CLASSES",
     "MAX_INPUTS",
     "Rule",
     "Uncommitted",
@@ -21,6 +22,7 @@ __all__ = [
 
 MAX_INPUTS = 4096
 MAX_CATEGORIES = 65535
+MAX_CLASSES = 65535
 _MAX_EXPONENT = 100  # Fraction("1e999999999") would compute for hours
 
 
@@ -74,13 +76,15 @@ def simplest_choice(L: Fraction, inputs: int) -> Fraction:
 class Rule:
     """Vigilance, the choice parameter, the uncommitted rule and a limit on new categories.
 
-    With `categories` None, the only limit is the back end's capacity.
+    With `categories` None, the only limit is the back end's capacity. With `replace`, a full
+    network replaces a category that has not won lately.
     """
 
     vigilance: Fraction
     L: Fraction
     uncommitted: Uncommitted
     categories: int | None
+    replace: bool
 
     def __init__(
         self,
@@ -88,6 +92,7 @@ class Rule:
         L: Fraction | float | str = 2,
         uncommitted: Uncommitted | str = Uncommitted.HAGAN,
         categories: int | None = None,
+        replace: bool = False,
     ) -> None:
         if uncommitted not in list(Uncommitted):
             raise InputError(f"uncommitted must be {', '.join(Uncommitted)}, not {uncommitted!r}")
@@ -95,6 +100,7 @@ class Rule:
         object.__setattr__(self, "L", check_choice(L))
         object.__setattr__(self, "uncommitted", Uncommitted(uncommitted))
         object.__setattr__(self, "categories", categories)
+        object.__setattr__(self, "replace", bool(replace))
         if not 0 < self.vigilance <= 1:
             raise InputError(f"vigilance must be above 0 and at most 1, not {vigilance}")
         if self.uncommitted is Uncommitted.LIPPMANN and self.L > 2:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from art1.golden.bits import Bits
+from art1.golden.operations import NO_CLASS, Classes
 from art1.golden.parameters import Rule, Uncommitted
 
 __all__ = ["Attempt", "bottom_up_weights", "scores", "top_down_weights", "trace"]
@@ -20,6 +21,7 @@ class Attempt:
     overlap: int
     match: Fraction  # overlap / |x|
     resonates: bool  # otherwise it is reset
+    raises_bar: bool = False  # it passed vigilance, and was reset for its class
 
 
 def scores(prototypes: Bits, pattern: Bits, rule: Rule, *, commit: bool = True) -> list[Fraction]:
@@ -39,18 +41,38 @@ def scores(prototypes: Bits, pattern: Bits, rule: Rule, *, commit: bool = True) 
     return found
 
 
-def trace(prototypes: Bits, pattern: Bits, rule: Rule, *, commit: bool = True) -> list[Attempt]:
-    """Each winner in turn, until one resonates or all are inhibited. None for a zero pattern."""
+def trace(
+    prototypes: Bits,
+    pattern: Bits,
+    rule: Rule,
+    *,
+    commit: bool = True,
+    classes: Classes | None = None,
+    taught: int = NO_CLASS,
+) -> list[Attempt]:
+    """Each winner in turn, until one resonates or all are inhibited. None for a zero pattern.
+
+    `classes` are the categories' and `taught` is the pattern's. The search also ends, in a
+    conflict, once match tracking raises the bar above the size of the pattern.
+    """
     size = int(pattern.sum())
     contenders = dict(enumerate(scores(prototypes, pattern, rule, commit=commit))) if size else {}
-    attempts = []
-    while contenders:
+    attempts, bar = [], rule.vigilance * size
+    while contenders and bar <= size:
         winner = max(contenders, key=contenders.__getitem__)  # the first of equals
-        overlap = int((prototypes[winner] & pattern).sum()) if winner < len(prototypes) else size
-        match = Fraction(overlap, size)
-        attempts.append(Attempt(winner, overlap, match, match >= rule.vigilance))
-        if attempts[-1].resonates:
+        overlap, class_ = size, taught  # of the uncommitted category
+        if winner < len(prototypes):
+            overlap = int((prototypes[winner] & pattern).sum())
+            class_ = NO_CLASS if classes is None else int(classes[winner])
+        passes, agrees = overlap >= bar, taught in (NO_CLASS, class_)
+        attempt = Attempt(
+            winner, overlap, Fraction(overlap, size), passes and agrees, passes and not agrees
+        )
+        attempts.append(attempt)
+        if attempt.resonates:
             break
+        if attempt.raises_bar:
+            bar = overlap + 1
         del contenders[winner]
     return attempts
 

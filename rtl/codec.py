@@ -12,17 +12,21 @@ from numpy.typing import NDArray
 from art1.golden.bits import Bits, to_strings
 from art1.golden.errors import CheckError
 from art1.golden.operations import (
+    NO_CLASS,
     RESULT,
+    UNLABELLED,
     Answer,
     Clear,
     Configure,
+    Nearest,
     Operation,
     Present,
+    Presentation,
     Read,
     Receipt,
     Status,
     Write,
-    check_bits,
+    check_operation,
 )
 from art1.rtl.parameters import CoreParameters
 from art1.rtl.ports import Opcode, request_layout, result_layout, settings_fields
@@ -37,7 +41,7 @@ def byte_count(layout: data.Layout) -> int:
 
 
 def request_count(operation: Operation) -> int:
-    return len(operation.patterns) if isinstance(operation, Present) else 1
+    return len(operation.patterns) if isinstance(operation, Presentation) else 1
 
 
 def field_bits(words: Words, field: data.Field) -> Bits:
@@ -51,6 +55,14 @@ def field_values(words: Words, field: data.Field) -> NDArray[np.int64]:
     return field_bits(words, field) @ (1 << np.arange(field.width))
 
 
+def _fill_field(words: Words, field: data.Field, values: NDArray[np.int64]) -> None:
+    """Put one value in each word, where the field is still zero."""
+    first, skip = divmod(field.offset, 8)
+    count = -(-(skip + field.width) // 8)
+    shifted = (values << skip).astype("<u8")[:, None].view(np.uint8)
+    words[:, first : first + count] |= shifted[:, :count]
+
+
 class Codec:
     """For data of `width` bits on a core that may be wider. Tags are sent as zero."""
 
@@ -59,8 +71,21 @@ class Codec:
         self.request_layout = request_layout(parameters)
         self.result_layout = result_layout(parameters)
 
+    def check(self, operation: Operation) -> None:
+        """Refuse an operation that is malformed, or that needs something that the core lacks."""
+        check_operation(operation, self.width)
+        match operation:
+            case Configure(rule):
+                self.parameters.check_serves(self.width, rule)
+            case Present(classes=classes) if classes is not None and len(classes):
+                self.parameters.check_features(int(classes.max()) + 1, replacement=False)
+            case Write(category, _, class_, marked, at_hand):
+                self.parameters.check_features(class_ + 1, marked or (at_hand and category != 0))
+
     def encode(self, operations: Sequence[Operation]) -> Words:
         """One request word for each pattern, and one for each other operation."""
+        for operation in operations:
+            self.check(operation)
         nothing = np.zeros((0, byte_count(self.request_layout)), np.uint8)
         return np.concatenate([nothing, *map(self._encode, operations)])
 
@@ -71,7 +96,8 @@ class Codec:
             results[name] = field_values(words, self.result_layout[name])
         if (highest := results["status"].max(initial=0)) > max(Status):
             raise CheckError(f"the core answered with the spare status code {highest}")
-        unlabelled = np.isin(results["status"], (Status.NO_MATCH, Status.FULL, Status.EMPTY))
+        results["class_"] += NO_CLASS
+        unlabelled = np.isin(results["status"], UNLABELLED)
         # A stray index survives as a wrong label, for the scoreboard to see.
         results["category"][unlabelled] = -1 - results["category"][unlabelled]
 
@@ -79,32 +105,49 @@ class Codec:
         start = 0
         for operation in operations:
             rows = slice(start, start := start + request_count(operation))
-            if isinstance(operation, Present):
+            if isinstance(operation, Presentation):
                 answers.append(results[rows])
-                continue
-            [result] = results[rows]
-            status, prototype = Status(result["status"]), None
-            if isinstance(operation, Read) and status is Status.DONE:
-                bits = field_bits(words[rows], self.result_layout["prototype"])
-                [prototype] = to_strings(bits[:, : self.width])
-            answers.append(Receipt(status, int(result["category"]), prototype))
+            else:
+                answers.append(self._receipt(operation, results[rows.start], words[rows]))
         return answers
+
+    def _receipt(self, operation: Operation, result: np.void, word: Words) -> Receipt:
+        status, committed = Status(result["status"]), int(result["category"])
+        if not isinstance(operation, Read) or status is not Status.DONE:
+            return Receipt(status, committed)
+        layout = self.result_layout
+        [prototype] = to_strings(field_bits(word, layout["prototype"])[:, : self.width])
+        marked, at_hand = False, operation.category == 0  # without replacement, nothing moves it
+        if self.parameters.replacement:
+            marked, at_hand = (field_bits(word, layout[f]).item() for f in ("marked", "at_hand"))
+        return Receipt(status, committed, prototype, int(result["class_"]), marked, at_hand)
 
     def _encode(self, operation: Operation) -> Words:
         capacity = self.parameters.categories
         match operation:
-            case Present(patterns, commit, refine):
-                return self._words(patterns, opcode=Opcode.PRESENT, commit=commit, refine=refine)
+            case Present(patterns, commit, refine, classes):
+                words = self._words(patterns, opcode=Opcode.PRESENT, commit=commit, refine=refine)
+                if classes is not None:
+                    _fill_field(words, self.request_layout["class_"], classes.astype(np.int64) + 1)
+                return words
+            case Nearest(patterns):
+                return self._words(patterns, opcode=Opcode.NEAREST)
             case Configure(rule):
-                self.parameters.check_serves(self.width, rule)
                 settings = settings_fields(self.parameters, self.width, rule)
                 if (rule.categories or 0) > capacity:  # may not fit its field: ask for a refusal
                     settings = {"vigilance": 0}
                 return self._words(None, opcode=Opcode.CONFIGURE, data={"settings": settings})
             case Read(category):
                 return self._words(None, opcode=Opcode.READ, category=self._index(category))
-            case Write(category, bits):
-                return self._words(bits[None], opcode=Opcode.WRITE, category=self._index(category))
+            case Write(category, bits, class_, marked, at_hand):
+                return self._words(
+                    bits[None],
+                    opcode=Opcode.WRITE,
+                    category=self._index(category),
+                    class_=int(class_) + 1,
+                    marked=bool(marked),
+                    at_hand=bool(at_hand) and self.parameters.replacement,
+                )
             case Clear():
                 return self._words(None, opcode=Opcode.CLEAR)
 
@@ -118,7 +161,6 @@ class Codec:
         word = np.frombuffer(common.to_bytes(byte_count(self.request_layout), "little"), np.uint8)
         if patterns is None:
             return word[None]
-        check_bits(patterns, self.width)
         words = np.tile(word, (len(patterns), 1))
         packed = np.packbits(patterns, axis=1, bitorder="little")
         words[:, : packed.shape[1]] |= packed  # the pattern leads the layout

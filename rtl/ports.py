@@ -23,17 +23,18 @@ __all__ = [
 
 
 class Opcode(enum.Enum, shape=unsigned(4)):
-    """Codes 5 to 15 are spare, and are REFUSED."""
+    """Codes 6 to 15 are spare, and are REFUSED."""
 
     PRESENT = 0
     CONFIGURE = 1
     CLEAR = 2
     READ = 3
     WRITE = 4
+    NEAREST = 5
 
 
 class StatusCode(enum.Enum, shape=unsigned(4)):
-    """The golden model's `Status`, with codes 8 to 15 spare."""
+    """The golden model's `Status`, with codes 10 to 15 spare."""
 
     NEW = 0
     LEARNED = 1
@@ -43,6 +44,8 @@ class StatusCode(enum.Enum, shape=unsigned(4)):
     EMPTY = 5
     DONE = 6
     REFUSED = 7
+    REPLACED = 8
+    CONFLICT = 9
 
 
 class Divisor(enum.Enum, shape=unsigned(2)):
@@ -61,6 +64,7 @@ def settings_layout(parameters: CoreParameters) -> data.StructLayout:
             "limit": parameters.category_shape,  # no new category once this many exist; at most m
             "width": parameters.size_shape,  # of the data, 1 to n; the bits above must be zero
             "divisor": Divisor,
+            "replace": parameters.mark_shape,  # a full network replaces a category
         }
     )
 
@@ -72,16 +76,22 @@ def settings_fields(parameters: CoreParameters, width: int, rule: Rule) -> dict[
         "limit": rule.categories or parameters.categories,
         "width": width,
         "divisor": Divisor[rule.uncommitted.name],
+        "replace": int(rule.replace),
     }
 
 
 def request_layout(parameters: CoreParameters) -> data.StructLayout:
-    """A field that the opcode does not use is ignored."""
+    """A field that the opcode does not use is ignored.
+
+    Here and in results, a class is its index + 1, or 0 for none, and the fields of a feature that
+    the core is built without are zero bits wide.
+    """
     return data.StructLayout(
         {
             "data": data.UnionLayout(
                 {
-                    "pattern": unsigned(parameters.inputs),  # PRESENT, WRITE; first input in bit 0
+                    # PRESENT, NEAREST, WRITE. The first input is in bit 0.
+                    "pattern": unsigned(parameters.inputs),
                     "settings": settings_layout(parameters),  # CONFIGURE
                 }
             ),
@@ -89,6 +99,9 @@ def request_layout(parameters: CoreParameters) -> data.StructLayout:
             "commit": unsigned(1),  # PRESENT
             "refine": unsigned(1),  # PRESENT
             "category": parameters.category_shape,  # READ, WRITE
+            "class_": parameters.class_shape,  # PRESENT: the taught class. WRITE: the category's.
+            "marked": parameters.mark_shape,  # WRITE
+            "at_hand": parameters.mark_shape,  # WRITE: 1 moves the hand to this category
             "tag": unsigned(parameters.tag_bits),
         }
     )
@@ -99,13 +112,17 @@ def result_layout(parameters: CoreParameters) -> data.StructLayout:
     return data.StructLayout(
         {
             "status": StatusCode,
-            # NEW, LEARNED, MATCHED: the winner. DONE, REFUSED: how many categories are now in use.
+            # NEW, LEARNED, MATCHED, REPLACED: the winner.
+            # DONE, REFUSED: how many categories are now in use.
             "category": parameters.category_shape,
-            "input_size": parameters.size_shape,  # any PRESENT
+            "input_size": parameters.size_shape,  # any PRESENT or NEAREST
             "overlap": parameters.size_shape,  # LEARNED, MATCHED: before learning
             "prototype_size": parameters.size_shape,  # likewise
+            "class_": parameters.class_shape,  # of the winner, or of the category that was read
             "tag": unsigned(parameters.tag_bits),
             "prototype": unsigned(parameters.inputs),  # a READ that is DONE
+            "marked": parameters.mark_shape,  # likewise
+            "at_hand": parameters.mark_shape,  # likewise
         }
     )
 

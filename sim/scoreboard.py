@@ -9,9 +9,10 @@ from art1.golden.backend import Backend
 from art1.golden.errors import CheckError
 from art1.golden.network import Network
 from art1.golden.operations import (
+    NO_CLASS,
     Answer,
     Operation,
-    Present,
+    Presentation,
     Read,
     Receipt,
     Results,
@@ -24,7 +25,7 @@ from art1.sim.lockstep.sequences import Steps, count_requests, restoring
 
 __all__ = ["Lockstep", "Mismatch"]
 
-_MOST_HISTORY = 100_000  # requests, before the prototypes that they led to stand in for them
+_MOST_HISTORY = 100_000  # requests, before the state that they led to stands in for them
 
 
 class Mismatch(CheckError):
@@ -71,7 +72,7 @@ class Lockstep(Backend):
         self._history.append(list(operations))
         for operation, answer in zip(operations, answers, strict=True):
             [expected] = self.golden.execute([operation])
-            if isinstance(operation, Present):
+            if isinstance(operation, Presentation):
                 answer, expected = cast(Results, answer), cast(Results, expected)
                 if len(differing := np.flatnonzero(answer != expected)):
                     row = int(differing[0])
@@ -101,9 +102,9 @@ class Lockstep(Backend):
 
 
 def _describe_result(result: np.void) -> str:
-    status, category, input_size, overlap, prototype_size = result.item()
+    status, category, input_size, overlap, prototype_size, class_ = result.item()
     return (
-        f"{Status(status).name} category {category} "
+        f"{Status(status).name} category {category}{_describe_class(class_)} "
         f"(input size {input_size}, overlap {overlap}, prototype size {prototype_size})"
     )
 
@@ -115,4 +116,10 @@ def _describe_operation(operation: Operation) -> str:
 
 def _describe_receipt(receipt: Receipt) -> str:
     prototype = f", prototype {receipt.prototype}" if receipt.prototype else ""
-    return f"{receipt.status.name} ({receipt.committed} committed{prototype})"
+    extras = _describe_class(receipt.class_) + ", marked" * receipt.marked
+    extras += ", at the hand" * receipt.at_hand
+    return f"{receipt.status.name} ({receipt.committed} committed{prototype}{extras})"
+
+
+def _describe_class(class_: int) -> str:
+    return "" if class_ == NO_CLASS else f" of class {class_}"

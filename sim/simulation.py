@@ -11,7 +11,15 @@ from numpy.typing import NDArray
 
 from art1.golden.backend import Backend
 from art1.golden.errors import InputError
-from art1.golden.operations import Answer, Configure, Operation, Present, Receipt, Results, Status
+from art1.golden.operations import (
+    Answer,
+    Configure,
+    Operation,
+    Presentation,
+    Receipt,
+    Results,
+    Status,
+)
 from art1.golden.parameters import Rule, check_count
 from art1.rtl.codec import Words, byte_count, request_count
 from art1.rtl.parameters import CoreParameters
@@ -139,7 +147,7 @@ class Simulation(Backend):
         answers: list[Answer] = []
         remaining = iter(pieces)
         for operation in operations:
-            if isinstance(operation, Present):
+            if isinstance(operation, Presentation):
                 count = max(1, -(-request_count(operation) // _BATCH))
                 answers.append(np.concatenate(cast(list[Results], list(islice(remaining, count)))))
                 continue

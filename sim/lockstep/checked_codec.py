@@ -9,7 +9,7 @@ from amaranth.lib import data
 from numpy.typing import NDArray
 
 from art1.golden.bits import Bits
-from art1.golden.operations import Configure, Operation, Present, Status, Write, check_bits
+from art1.golden.operations import Configure, Operation, Status
 from art1.rtl.codec import Codec, Words, byte_count, field_bits, field_values
 from art1.rtl.parameters import CoreParameters
 from art1.rtl.ports import Divisor, Opcode, settings_fields, settings_layout
@@ -32,12 +32,14 @@ class CheckedCodec(Codec):
         request, result = self.request_layout, self.result_layout
         pattern = data.Field(parameters.inputs, request["data"].offset)
         settings = data.Field(settings_layout(parameters), request["data"].offset)
+        extras = [request[name] for name in ("class_", "marked", "at_hand")]
         used = {
-            Opcode.PRESENT: [pattern, request["commit"], request["refine"]],
+            Opcode.PRESENT: [pattern, request["commit"], request["refine"], request["class_"]],
             Opcode.CONFIGURE: [settings],
             Opcode.CLEAR: [],
             Opcode.READ: [request["category"]],
-            Opcode.WRITE: [pattern, request["category"]],
+            Opcode.WRITE: [pattern, request["category"], *extras],
+            Opcode.NEAREST: [pattern],
         }
         self._random_bits = np.stack(  # by opcode
             [
@@ -48,22 +50,13 @@ class CheckedCodec(Codec):
             ]
         )
         always = [result[name] for name in ("status", "category", "tag")]
-        sizes = [result[name] for name in ("input_size", "overlap", "prototype_size")]
-        self._zero_bits = np.stack([~_mask(result, always)] * len(Opcode))  # by opcode, if done
-        self._zero_bits[Opcode.PRESENT.value] &= ~_mask(result, sizes)
-        self._zero_bits[Opcode.READ.value] &= ~_mask(
-            result, [data.Field(width, result["prototype"].offset)]
+        won = [result[name] for name in ("input_size", "overlap", "prototype_size", "class_")]
+        read = [result[name] for name in ("class_", "marked", "at_hand")]
+        read.append(data.Field(width, result["prototype"].offset))
+        filled = {Opcode.PRESENT: won, Opcode.NEAREST: won, Opcode.READ: read}
+        self._zero_bits = np.stack(  # by opcode, if it was not refused
+            [~_mask(result, always + filled.get(opcode, [])) for opcode in Opcode]
         )
-
-    def check(self, operation: Operation) -> None:
-        """Raise the `InputError` that encoding would."""
-        match operation:
-            case Present(patterns):
-                check_bits(patterns, self.width)
-            case Write(_, prototype):
-                check_bits(prototype[None], self.width)
-            case Configure(rule):
-                self.parameters.check_serves(self.width, rule)
 
     def encode(self, operations: Sequence[Operation]) -> Words:
         words = super().encode(operations)
@@ -117,6 +110,7 @@ class CheckedCodec(Codec):
             (settings["limit"], range(p.categories + 1)),
             (settings["width"], range(1, p.inputs + 1)),
             (settings["divisor"], range(len(Divisor))),
+            (settings["replace"], range(1 + p.replacement)),
         ]
         values = [Opcode.CONFIGURE.value, *(self._choose(good) for _, good in allowed[1:])]
         faults = [

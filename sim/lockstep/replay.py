@@ -3,20 +3,34 @@
 import json
 import re
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from art1.golden.bits import Bits, from_strings, to_strings
 from art1.golden.errors import InputError
-from art1.golden.json_fields import required
-from art1.golden.operations import Clear, Configure, Operation, Present, Read, Write
+from art1.golden.json_fields import optional, required
+from art1.golden.operations import (
+    NO_CLASS,
+    Clear,
+    Configure,
+    Nearest,
+    Operation,
+    Present,
+    Read,
+    Write,
+)
 from art1.golden.parameters import Rule, check_count
+from art1.rtl.codec import Codec
 from art1.rtl.parameters import CoreParameters
 from art1.sim.lockstep.sequences import Reset, Steps, count_requests
 
 __all__ = ["Replay", "is_replay", "parse_replay", "read_replay", "replay_text"]
 
 _MAGIC, _VERSION = b'{"art1-replay":', 1
+_PARAMETER_TYPES = {"L": str, "replacement": bool}  # the others are integers
 _LATEST_RESET = 2**31  # clocks: the harness counts them in 32 bits
 
 
@@ -90,18 +104,23 @@ def _records(operations: list[Operation]) -> list[dict[str, object]]:
     records: list[dict[str, object]] = []
     for operation in operations:
         match operation:
-            case Present(patterns, commit, refine):
+            case Present(patterns, commit, refine, classes):
+                taught = [NO_CLASS] * len(patterns) if classes is None else classes.tolist()
                 records += [
                     {"op": "present", "bits": bits, "commit": commit, "refine": refine}
-                    for bits in to_strings(patterns)
+                    | _extras(class_)
+                    for bits, class_ in zip(to_strings(patterns), taught, strict=True)
                 ]
+            case Nearest(patterns):
+                records += [{"op": "nearest", "bits": bits} for bits in to_strings(patterns)]
             case Configure(rule):
                 records.append({"op": "configure", "rule": asdict(rule)})
             case Read(category):
                 records.append({"op": "read", "category": category})
-            case Write(category, prototype):
+            case Write(category, prototype, class_, marked, at_hand):
                 [bits] = to_strings(prototype[None])
-                records.append({"op": "write", "category": category, "bits": bits})
+                extras = _extras(class_, marked=marked, at_hand=at_hand)
+                records.append({"op": "write", "category": category, "bits": bits} | extras)
             case Reset(doomed, after):
                 records.append({"op": "reset", "after": after, "doomed": _records(list(doomed))})
             case Clear():
@@ -109,11 +128,19 @@ def _records(operations: list[Operation]) -> list[dict[str, object]]:
     return records
 
 
+def _extras(class_: int, **flags: bool) -> dict[str, object]:
+    """The optional keys, where they differ from their defaults."""
+    raised: dict[str, object] = {name: True for name, flag in flags.items() if flag}
+    return raised if class_ == NO_CLASS else {"class": int(class_)} | raised
+
+
 def _header(record: dict[str, Any]) -> Replay:
     if record["art1-replay"] != _VERSION:
         raise InputError(f"this is version {record['art1-replay']}, and only {_VERSION} is known")
     sizes = record["parameters"]
-    parameters = CoreParameters(**{k: required(sizes, k, str if k == "L" else int) for k in sizes})
+    parameters = CoreParameters(
+        **{key: required(sizes, key, _PARAMETER_TYPES.get(key, int)) for key in sizes}
+    )
     rule = _rule(record["rule"])
     check_count("width", width := required(record, "width", int), parameters.inputs)
     parameters.check_serves(width, rule)
@@ -122,18 +149,32 @@ def _header(record: dict[str, Any]) -> Replay:
     return Replay(parameters, width, rule, [[]], core, simulator, stalls)
 
 
+@lru_cache(1)
+def _codec(parameters: CoreParameters, width: int) -> Codec:
+    return Codec(parameters, width)
+
+
 def _operation(record: dict[str, Any], replay: Replay) -> Operation:
+    _codec(replay.parameters, replay.width).check(operation := _unchecked_operation(record, replay))
+    return operation
+
+
+def _unchecked_operation(record: dict[str, Any], replay: Replay) -> Operation:
     match record["op"]:
         case "present":
             commit, refine = required(record, "commit", bool), required(record, "refine", bool)
-            return Present(_bits(record, replay.width), commit, refine)
+            classes = np.array([_class(record)]) if "class" in record else None
+            return Present(_bits(record, replay.width), commit, refine, classes)
+        case "nearest":
+            return Nearest(_bits(record, replay.width))
         case "configure":
-            replay.parameters.check_serves(replay.width, rule := _rule(record["rule"]))
-            return Configure(rule)
+            return Configure(_rule(record["rule"]))
         case "read":
             return Read(required(record, "category", int))
         case "write":
-            return Write(required(record, "category", int), _bits(record, replay.width)[0])
+            category, [bits] = required(record, "category", int), _bits(record, replay.width)
+            marked, at_hand = (bool(optional(record, key, bool)) for key in ("marked", "at_hand"))
+            return Write(category, bits, _class(record), marked, at_hand)
         case "reset":
             if (after := required(record, "after", int)) not in range(_LATEST_RESET):
                 raise InputError(f"after must be from 0 to {_LATEST_RESET - 1}, not {after}")
@@ -147,7 +188,12 @@ def _operation(record: dict[str, Any], replay: Replay) -> Operation:
 def _rule(record: dict[str, Any]) -> Rule:
     if (rule := Rule(**record)).categories is not None:
         required(record, "categories", int)
+    optional(record, "replace", bool)
     return rule
+
+
+def _class(record: dict[str, Any]) -> int:
+    return required(record, "class", int) if "class" in record else NO_CLASS
 
 
 def _bits(record: dict[str, Any], width: int) -> Bits:

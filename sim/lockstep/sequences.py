@@ -1,10 +1,10 @@
 """An operation that only a simulated core can carry out, and ways to cut up any sequence."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from art1.golden.network import Network
-from art1.golden.operations import Clear, Configure, Operation, Present, Write
+from art1.golden.operations import Clear, Configure, Operation, Presentation
 from art1.rtl.codec import request_count
 
 __all__ = ["Reset", "Steps", "batches", "count_requests", "restoring"]
@@ -30,16 +30,15 @@ def count_requests(operations: Iterable[Operation]) -> int:
 
 def restoring(network: Network) -> list[Operation]:
     """What brings an empty back end to the state of `network`."""
-    writes = [Write(*numbered) for numbered in enumerate(network.read_prototypes())]
-    return [Configure(network.rule), *writes]
+    return [Configure(network.rule), *network.read_state().writes()]
 
 
 def _slices(operations: Iterable[Operation], size: int) -> Iterator[Operation]:
-    """The same requests, with at most `size` patterns in one `Present`."""
+    """The same requests, with at most `size` patterns in one operation."""
     for operation in operations:
-        if isinstance(operation, Present) and len(operation.patterns) > size:
+        if isinstance(operation, Presentation) and len(operation.patterns) > size:
             for start in range(0, len(operation.patterns), size):
-                yield replace(operation, patterns=operation.patterns[start : start + size])
+                yield operation.select(slice(start, start + size))
         else:
             yield operation
 

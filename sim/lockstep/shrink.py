@@ -7,7 +7,7 @@ from time import monotonic
 import numpy as np
 
 from art1.golden.network import Network
-from art1.golden.operations import Present
+from art1.golden.operations import Presentation
 from art1.rtl.codec import request_count
 from art1.sim.lockstep.replay import Replay
 from art1.sim.lockstep.sequences import Steps, restoring
@@ -62,13 +62,13 @@ def _without(replay: Replay, start: int, stop: int | None = None) -> Replay:
             rows, kept = kept[:count], kept[count:]
             if rows.all():
                 steps[-1].append(operation)
-            elif rows.any() and isinstance(operation, Present):
-                steps[-1].append(replace(operation, patterns=operation.patterns[rows]))
+            elif rows.any() and isinstance(operation, Presentation):
+                steps[-1].append(operation.select(rows))
     return replace(replay, steps=[step for step in steps if step])
 
 
 def _from_snapshot(replay: Replay, start: int) -> Replay:
-    """With writes of the prototypes that they lead to, in place of the requests before `start`."""
+    """With writes of the state that they lead to, in place of the requests before `start`."""
     golden = Network(replay.width, replay.rule, replay.parameters.categories)
     golden.execute(_without(replay, start).operations)
     return replace(replay, steps=[restoring(golden), *_without(replay, 0, start).steps])

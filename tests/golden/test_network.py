@@ -9,6 +9,7 @@ from art1.golden.errors import InputError
 from art1.golden.network import Network
 from art1.golden.operations import Clear, Configure, Read, Receipt, Status, Write
 from art1.golden.parameters import Rule, Uncommitted
+from art1.golden.state import State
 from support.cases import CASES, OWN_CASES, check_case, needs_outside_cases
 
 CHOICES = ["2", "3/2", "1.01", "1.000000001", "1.6180339887", "3", "7.123456789", "1e30"]
@@ -24,39 +25,67 @@ def test_the_answers_of_other_programs_are_among_them():
     assert len(CASES) > len(OWN_CASES)
 
 
-def by_the_book(prototypes, pattern, rule, commit, refine):
-    """One result from the reset loop in exact fractions, and the prototypes after it."""
-    size, attempts = int(pattern.sum()), search.trace(prototypes, pattern, rule, commit=commit)
-    if size == 0:
-        return (Status.EMPTY, -1, 0, 0, 0), prototypes
-    if not attempts or not attempts[-1].resonates:
-        return (Status.FULL if commit else Status.NO_MATCH, -1, size, 0, 0), prototypes
-    j, overlap = attempts[-1].category, attempts[-1].overlap
-    if j == len(prototypes):
-        return (Status.NEW, j, size, 0, 0), np.vstack([prototypes, pattern])
-    after = prototypes.copy()
-    after[j] &= pattern | (not refine)
-    status = Status.MATCHED if (after == prototypes).all() else Status.LEARNED
-    return (status, j, size, overlap, int(prototypes[j].sum())), after
+class ByTheBook:
+    """The reset loop in exact fractions, with the marks and the hand as docs/rule.md has them."""
+
+    def __init__(self, n):
+        self.prototypes, self.classes, self.marks, self.hand = np.zeros((0, n), bool), [], [], 0
+
+    def present(self, pattern, rule, commit, refine, taught=-1):
+        size = int(pattern.sum())
+        attempts = search.trace(
+            self.prototypes, pattern, rule, commit=commit, classes=self.classes, taught=taught
+        )
+        if size == 0:
+            return Status.EMPTY, -1, 0, 0, 0, -1
+        if any(attempt.raises_bar and attempt.overlap == size for attempt in attempts):
+            return Status.CONFLICT, -1, size, 0, 0, -1
+        if not attempts or not attempts[-1].resonates:
+            if commit and rule.replace:
+                return Status.REPLACED, self.replace(pattern, taught), size, 0, 0, taught
+            return Status.FULL if commit else Status.NO_MATCH, -1, size, 0, 0, -1
+        j, overlap = attempts[-1].category, attempts[-1].overlap
+        if j == len(self.prototypes):
+            self.prototypes = np.vstack([self.prototypes, pattern])
+            self.classes.append(taught)
+            self.marks.append(False)
+            return Status.NEW, j, size, 0, 0, taught
+        before = int(self.prototypes[j].sum())
+        self.prototypes[j] &= pattern | (not refine)
+        self.marks[j] |= commit and rule.replace
+        status = Status.MATCHED if self.prototypes[j].sum() == before else Status.LEARNED
+        return status, j, size, overlap, before, self.classes[j]
+
+    def replace(self, pattern, taught):
+        while self.marks[self.hand]:
+            self.marks[self.hand] = False
+            self.hand = (self.hand + 1) % len(self.marks)
+        j, self.hand = self.hand, (self.hand + 1) % len(self.marks)
+        self.prototypes[j], self.classes[j] = pattern, taught
+        return j
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(60))
 def test_one_pass_in_floats_equals_the_reset_loop_in_fractions(seed):
     random = np.random.default_rng(seed)
     n, L = int(random.choice([1, 3, 5, 8, 64, 65])), Fraction(CHOICES[seed % len(CHOICES)])
     rules = [kind for kind in Uncommitted if L <= 2 or kind is not Uncommitted.LIPPMANN]
-    network, prototypes = Network(n), np.zeros((0, n), bool)
+    network, book = Network(n), ByTheBook(n)
     for count in (140, 20, 20, 20):  # the first crosses a block
-        vigilance = Fraction(int(random.integers(1, 7)), 6)
-        rule = Rule(vigilance, L, random.choice(rules), int(random.integers(2, 20)))
+        vigilance, limit = Fraction(int(random.integers(1, 7)), 6), int(random.integers(2, 20))
+        rule = Rule(vigilance, L, random.choice(rules), limit, replace=random.random() < 0.5)
         commit, refine = (random.random(2) < 0.75).tolist()
         patterns = random.random((count, n)) < random.uniform(0.3, 0.9)
+        classes = random.integers(-1, random.choice([0, 3]), count)
         network.configure(rule)
-        results = network.present(patterns, commit=commit, refine=refine)
-        for pattern, result in zip(patterns, results.tolist(), strict=True):
-            expected, prototypes = by_the_book(prototypes, pattern, rule, commit, refine)
-            assert result == expected
-        assert to_strings(network.read_prototypes()) == to_strings(prototypes)
+        results = network.present(patterns, commit=commit, refine=refine, classes=classes)
+        for pattern, taught, result in zip(patterns, classes, results.tolist(), strict=True):
+            assert result == book.present(pattern, rule, commit, refine, taught)
+        assert network.read_state() == State(book.prototypes, book.classes, book.marks, book.hand)
+
+        any_overlap = Rule(Fraction(1, n), L)
+        expected = [book.present(pattern, any_overlap, False, False) for pattern in patterns[:10]]
+        assert network.nearest(patterns[:10]).tolist() == expected
 
 
 def test_it_grows_without_a_capacity():
@@ -77,7 +106,7 @@ def test_only_committed_or_next_indices_are_served():
         (Write(2, a), Receipt(refused, 2)),
         (Write(-1, b), Receipt(refused, 2)),
         (Write(0, b), Receipt(done, 2)),
-        (Read(0), Receipt(done, 2, "011")),
+        (Read(0), Receipt(done, 2, "011", at_hand=True)),
         (Configure(Rule(categories=3)), Receipt(refused, 2)),
         (Clear(), Receipt(done, 0)),
     ]

@@ -32,7 +32,7 @@ def test_the_board_identifies_itself(board):
     device = connect(board)
     identity = device.session.identity
     assert (device.parameters.inputs, device.capacity, device.parameters.L) == (20, 6, 2)
-    assert (identity.window, identity.frame_bytes, identity.opcodes) == (15, 256, 0b11111)
+    assert (identity.window, identity.frame_bytes, identity.opcodes) == (15, 256, 0b111111)
 
 
 @pytest.mark.parametrize("width", [WIDTH, 9, 1])

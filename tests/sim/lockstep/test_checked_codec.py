@@ -35,7 +35,7 @@ def test_junk_sends_every_code_that_asks_the_same_overlaps(vigilance):
 def test_junk_sends_every_kind_of_request_that_must_be_refused():
     fields = "opcode", "vigilance", "limit", "width", "divisor"
     opcodes, vigilances, *others = sent(Configure(Rule(categories=6)), *fields)
-    assert opcodes == {1, *range(5, 16)}
+    assert opcodes == {1, *range(6, 16)}
     assert {0, 65} < vigilances
     assert others == [set(range(8)), set(range(8)), set(range(4))]
     assert sent(Read(99), "category") == [{5, 6, 7}]
