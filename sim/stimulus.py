@@ -8,9 +8,10 @@ from collections.abc import Callable
 from fractions import Fraction
 
 import numpy as np
+from numpy.typing import NDArray
 
 from art1.golden.bits import Bits
-from art1.golden.operations import Clear, Configure, Operation, Present, Read, Write
+from art1.golden.operations import Clear, Configure, Nearest, Operation, Present, Read, Write
 from art1.golden.parameters import MAX_CATEGORIES, Rule, Uncommitted
 from art1.rtl.parameters import CoreParameters
 from art1.sim.lockstep.sequences import Reset, count_requests
@@ -20,6 +21,9 @@ __all__ = ["Stimulus"]
 _World = Callable[[int], Bits]
 """Gives so many patterns."""
 
+_Teacher = Callable[[Bits], NDArray[np.int64]]
+"""Gives each pattern a class, or -1 for none."""
+
 _LONGEST_LULL = 36  # predictions between changes: more than any core has in flight
 
 
@@ -27,7 +31,8 @@ class Stimulus:
     """Operations for `width`-bit data on a core of `parameters`. The same seed gives the same.
 
     `run` is the mean count of patterns between other operations. Some episodes are drawn from
-    `real`, whose columns are repeated or dropped to fit.
+    `real`, whose columns are repeated or dropped to fit. Classes and replacement are used if the
+    core has them.
     """
 
     def __init__(
@@ -41,6 +46,8 @@ class Stimulus:
     ) -> None:
         self._parameters, self._width, self._run, self._real = parameters, width, run, real
         self._random = np.random.default_rng(seed)
+        self._nearest = bool(parameters.classes or parameters.replacement)
+        self._teacher: _Teacher | None = None
         self._worlds = [self._features, self._features, self._templates, self._erosion, self._noise]
         self._worlds += [self._samples] * 2 * (real is not None)
 
@@ -55,25 +62,25 @@ class Stimulus:
     def episode(self) -> list[Operation]:
         """A fresh start, a rule, and patterns from one world among other requests."""
         world = self._worlds[self._below(len(self._worlds))]()
+        self._teacher = self._new_teacher()
         operations = [*self._fresh_start(world), Configure(self.rule())]
         written = len(prototypes := self._first_prototypes(world))
-        operations += [Write(*numbered) for numbered in enumerate(prototypes)]
+        operations += [self._write(*numbered) for numbered in enumerate(prototypes)]
         lulls = self._chance(2 / self._run)
         for _ in range(2 + self._below(8)):
             if lulls:  # changes far apart, and patterns that depend on them at every distance
                 for pattern in world(4):
-                    lull = Present(world(self._below(_LONGEST_LULL)), commit=False, refine=False)
-                    operations += [Present(pattern[None]), lull]
-            patterns = world(1 + self._below(2 * self._run))
-            if self._chance(3 / 4):
-                operations.append(Present(patterns))
-            else:
-                operations.append(Present(patterns, self._chance(1 / 2), self._chance(1 / 2)))
+                    lull = self._query(world(self._below(_LONGEST_LULL)))
+                    operations += [self._present(pattern[None]), lull]
+            operations.append(self._any_patterns(world(1 + self._below(2 * self._run))))
             if self._chance(1 / 3):
                 operations.append(self._interruption(world, written))
+        if self._chance(1 / self._run):  # every kind of pattern request in flight at once
+            operations += [self._any_patterns(pattern[None]) for pattern in world(24)]
         if self._chance(1 / self._run):  # little but other requests, which are otherwise rare
             for _ in range(24):
-                operations += [self._interruption(world, written), Present(world(self._below(3)))]
+                operations.append(self._interruption(world, written))
+                operations.append(self._present(world(self._below(3))))
         return operations + [Read(self._index(written)) for _ in range(self._below(3))]
 
     def rule(self) -> Rule:
@@ -83,15 +90,59 @@ class Stimulus:
         nudge = Fraction(self._below(3) - 1, 10**9) if self._chance(1 / 4) else 0
         vigilance = min(Fraction(1), Fraction(1 + self._below(size), size) + nudge)
         rules = [rule for rule in Uncommitted if L <= 2 or rule is not Uncommitted.LIPPMANN]
-        limit = self._up_to(capacity) if self._chance(1 / 4) else None
-        return Rule(vigilance, L, rules[self._below(len(rules))], limit)
+        replace = self._parameters.replacement and self._chance(1 / 2)
+        # Only a full network replaces, and a low limit fills it soon.
+        limit = self._up_to(capacity) if self._chance(2 / 3 if replace else 1 / 4) else None
+        return Rule(vigilance, L, rules[self._below(len(rules))], limit, replace=replace)
+
+    def _any_patterns(self, patterns: Bits) -> Operation:
+        match self._below(12):
+            case 0 if self._nearest:
+                return Nearest(patterns)
+            case 1 | 2 | 3:
+                return self._present(patterns, self._chance(1 / 2), self._chance(1 / 2))
+            case _:
+                return self._present(patterns)
+
+    def _query(self, patterns: Bits) -> Operation:
+        nearest = self._nearest and self._chance(1 / 4)
+        return Nearest(patterns) if nearest else self._present(patterns, False, False)
+
+    def _present(self, patterns: Bits, commit: bool = True, refine: bool = True) -> Present:
+        taught = self._teacher(patterns) if self._teacher and self._chance(7 / 8) else None
+        return Present(patterns, commit, refine, taught)
+
+    def _write(self, category: int, prototype: Bits) -> Write:
+        class_ = int(self._teacher(prototype[None])[0]) if self._teacher else -1
+        replacement = self._parameters.replacement
+        marked, at_hand = (replacement and self._chance(odds) for odds in (1 / 2, 1 / 4))
+        return Write(category, prototype, class_, marked, at_hand)
+
+    def _new_teacher(self) -> _Teacher | None:
+        """A few classes, which follow some bits of a pattern but for a share of wrong ones."""
+        classes = self._parameters.classes
+        if not classes or self._chance(1 / 3):
+            return None
+        one = self._below(classes)
+        # Two whose codes differ in one bit, the highest, any other, and none.
+        close = min(classes, (one + 1) ^ 1 << self._below(classes.bit_length())) - 1
+        palette = np.array([one, close, classes - 1, self._below(classes), -1])
+        palette = palette[: 2 + self._below(4)]
+        telling, errors = self._bits(1, self._width, 2 / self._width), self._random.random() ** 3
+
+        def teach(patterns: Bits) -> NDArray[np.int64]:
+            wrong = self._random.random(len(patterns)) < errors
+            shifts = wrong * self._random.integers(len(palette), size=len(patterns))
+            return palette[((patterns & telling).sum(axis=1) + shifts) % len(palette)]
+
+        return teach
 
     def _fresh_start(self, world: _World) -> list[Operation]:
         if self._chance(1 / self._run / 2):
-            doomed = Present(world(4)), Configure(self.rule()), Present(world(16))
+            doomed = self._present(world(4)), Configure(self.rule()), self._present(world(16))
             # The default rule is not sent again after a reset, which must restore it.
             rule = Rule(L=self._parameters.L) if self._chance(1 / 2) else self.rule()
-            return [Configure(rule), Reset(doomed, self._up_to(256)), Present(world(16))]
+            return [Configure(rule), Reset(doomed, self._up_to(256)), self._present(world(16))]
         return [Clear()] if self._chance(7 / 8) else []
 
     def _first_prototypes(self, world: _World) -> Bits:
@@ -107,7 +158,7 @@ class Stimulus:
             case 0 | 1 | 2:
                 return Configure(self.rule())
             case 3 | 4:
-                return Write(self._index(written), world(1)[0])
+                return self._write(self._index(written), world(1)[0])
             case 5 | 6 if capacity < MAX_CATEGORIES:  # refused
                 return Configure(Rule(1, self._parameters.L, categories=capacity + 1))
             case _:
@@ -130,7 +181,7 @@ class Stimulus:
         return lambda count: self._bits(count, features, 0.55)[:, owner] & used
 
     def _templates(self) -> _World:
-        """Noisy copies of some templates: clusters that wear down."""
+        """Noisy copies of some templates: clusters whose prototypes shrink."""
         count = self._up_to(2 * self._parameters.categories)
         templates = self._bits(count, self._width, self._random.uniform(0.1, 0.9))
         noise = self._up_to(1 + self._width // 8) / self._width / 2

@@ -45,8 +45,13 @@ def textbook(spec: Spec, parameters: CoreParameters) -> None:
             same = (entry.prototype == w) & (entry.size == ones(w))
             spec.claim(_LEMMA, same | (j >= rule.committed))
 
+    possible = {
+        StatusCode.REPLACED: parameters.replacement,
+        StatusCode.CONFLICT: parameters.classes,
+    }
     for status in StatusCode:
-        spec.cover(status.name, answers.give(status))
+        if possible.get(status, True):
+            spec.cover(status.name, answers.give(status))
     spec.cover("an answer after a search", answers.due & core.r_layer.inhibit.any())
     spec.cover("a prototype is read", answers.due & core.results.payload.prototype.any())
     _cover_streams(spec, streams)
