@@ -4,7 +4,12 @@ import argparse
 
 from art1.golden.errors import ToolError
 from art1.sim.toolchain import SIMULATORS
-from art1.sim.toolchain.tools import find_simulator, install_simulators, tools_prefix
+from art1.sim.toolchain.tools import (
+    check_platform,
+    find_simulator,
+    install_simulators,
+    tools_prefix,
+)
 
 __all__ = ["add_arguments", "run"]
 
@@ -14,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    check_platform()
     if missing := [name for name in SIMULATORS if not _is_present(name)]:
         print(
             f"Installing {' and '.join(missing)} from conda-forge into {tools_prefix()} "

@@ -15,7 +15,7 @@ from cocotb_tools import config
 
 from art1.golden.errors import ToolError
 from art1.sim.toolchain.cache import cached
-from art1.sim.toolchain.tools import Simulator
+from art1.sim.toolchain.tools import Simulator, failure_reason, tools_prefix
 
 __all__ = ["Design", "compile_design"]
 
@@ -49,10 +49,11 @@ def _icarus(design: Design, simulator: Simulator, waves: bool) -> list[str]:
         )
         tops += ["-s", "art1_waves"]
     command = [str(simulator.program), "-g2012", "-o", "simulation", *tops, "design.v"]
+    if simulator.is_ours:  # its own programs by way of the link, and vvp's modules without it
+        command[1:1] = ["-B", "tools/lib/ivl", f"-BM{tools_prefix() / 'lib/ivl'}"]
 
     def make(folder: Path) -> None:
-        (folder / "design.v").write_text(text)
-        _call(simulator, command, folder)
+        _build(simulator, text, [command], {}, ["simulation"], folder)
 
     program = cached("icarus", (simulator, command, text), make) / "simulation"
     vvp, library = simulator.program.with_name("vvp"), config.lib_entry("vpi", "icarus")
@@ -61,7 +62,7 @@ def _icarus(design: Design, simulator: Simulator, waves: bool) -> list[str]:
 
 def _verilator(design: Design, simulator: Simulator, waves: bool, all_signals: bool) -> list[str]:
     options = ["--cc", "--vpi", "--timing", "--assert", "--prefix", "Vtop", "-Mdir", "."]
-    options += ["--timescale", _TIMESCALE, "-Wno-fatal", "-Wno-lint", "-Wno-style"]
+    options += ["--no-MMD", "--timescale", _TIMESCALE, "-Wno-fatal", "-Wno-lint", "-Wno-style"]
     # Whole files save parsing, and the C++ compiler is slow on long functions.
     options += ["--output-split", "0", "--output-split-cfuncs", "1000"]
     toolchain = simulator, options, _MAKEFILE.read_text()
@@ -95,28 +96,42 @@ def _verilate(
     products: list[str],
     destination: Path,
 ) -> None:
-    # Make cannot work with a space in a path, so it sees only links in a temporary folder.
+    verilate = [str(simulator.program), *options, "--top-module", design.top, "design.v"]
+    commands = [
+        ["sh", "-c", 'ulimit -s unlimited 2>/dev/null; exec "$@"', "sh", *verilate],  # it recurses
+        # Verilator's makefile refuses a folder with a space in its name, though ours never uses it.
+        ["make", "--jobs=2", "--silent", "CURDIR=.", *goals],
+    ]
+    links = links | {"Makefile": _MAKEFILE}
+    _build(simulator, design.verilog, commands, links, products, destination)
+
+
+def _build(
+    simulator: Simulator,
+    verilog: str,
+    commands: list[list[str]],
+    links: dict[str, Path],
+    products: list[str],
+    destination: Path,
+) -> None:
+    """Make and Icarus split a path at its spaces, so they see only links in a temporary folder."""
+    environment = simulator.environment() | dict.fromkeys(["TMP", "TMPDIR"], ".")
+    environment |= {"COCOTB_LIBS": str(config.libs_dir), "MAKEFLAGS": ""}
+    if simulator.is_ours:
+        links = links | {"tools": tools_prefix()}
+        environment["VERILATOR_ROOT"] = "tools/share/verilator"
     with TemporaryDirectory(prefix="art1-") as scratch:
         folder = Path(scratch)
-        for name, target in (links | {"Makefile": _MAKEFILE}).items():
+        for name, target in links.items():
             (folder / name).symlink_to(target)
-        (folder / "design.v").write_text(design.verilog)
-        verilate = [str(simulator.program), *options, "--top-module", design.top, "design.v"]
-        _call(simulator, verilate, folder)
-        _call(simulator, ["make", "--jobs=2", "--silent", *goals], folder)
+        (folder / "design.v").write_text(verilog, "utf-8")
+        for command in commands:
+            try:
+                finished = subprocess.run(command, cwd=folder, env=environment, capture_output=True)
+            except OSError as error:
+                raise ToolError(f"{simulator.name} needs {command[0]}: {error.strerror}") from error
+            if status := finished.returncode:
+                reason = failure_reason(finished.stderr.decode(errors="replace"), status)
+                raise ToolError(f"{simulator.name} could not build the design: {reason}")
         for product in products:
             shutil.move(folder / product, destination)
-
-
-def _call(simulator: Simulator, command: list[str], folder: Path) -> None:
-    environment = simulator.environment() | {"COCOTB_LIBS": str(config.libs_dir), "MAKEFLAGS": ""}
-    try:
-        subprocess.run(
-            command, cwd=folder, env=environment, capture_output=True, text=True, check=True
-        )
-    except OSError as error:
-        raise ToolError(f"{simulator.name} needs {command[0]}: {error.strerror}") from error
-    except subprocess.CalledProcessError as error:
-        lines = error.stderr.splitlines() or [f"exit status {error.returncode}"]
-        reason = next((line for line in lines if "error" in line.lower()), lines[0])
-        raise ToolError(f"{simulator.name} could not build the design: {reason}") from error

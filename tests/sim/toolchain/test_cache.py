@@ -38,3 +38,26 @@ def test_a_failed_build_is_not_kept():
         cached("kind", 1, fail)
     folder = cached("kind", 1, lambda folder: (folder / "whole").touch())
     assert [path.name for path in folder.iterdir()] == ["whole"]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda product: product.write_text("wholE"),
+        lambda product: product.chmod(0o644),
+        lambda product: product.unlink(),
+        lambda product: product.parent.with_suffix(".json").write_text(""),
+    ],
+)
+def test_a_damaged_build_is_made_again(damage):
+    made = []
+
+    def make(folder):
+        made.append(folder)
+        (folder / "product").write_text("whole")
+        (folder / "product").chmod(0o755)
+
+    damage(cached("kind", 1, make) / "product")
+    for _ in range(2):
+        assert (cached("kind", 1, make) / "product").read_text() == "whole"
+    assert len(made) == 2
