@@ -1,15 +1,18 @@
 """The `art1` command. Only the chosen command's module is imported, so that help is quick."""
 
 import argparse
+import io
 import os
 import sys
 import warnings
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
+from pathlib import Path
 from typing import NoReturn
 
 from art1.golden.errors import Art1Error, InputError
+from art1.host.system.signals import Terminated, unwinding_on_signals
 
 __all__ = ["main"]
 
@@ -22,13 +25,13 @@ _COMMANDS = {
     "explain": "follow the search step by step, in the textbook core's own signals",
     "dynamics": "plot the continuous model beside the circuit's outputs",
     "build": "make a bitstream, with area and timing",
-    "export": "write stand-alone Verilog with AXI4-Stream ports",
+    "export": "write stand-alone Verilog, for AXI4-Stream, AXI4-Lite or Wishbone",
     "virtual-board": "simulate a whole board behind a pseudo-terminal",
     "verify": "run the long checks: proofs, exhaustive search, mutation and a soak",
     "sweep": "run many configurations or vigilances at once",
     "bench": "measure speed beside the peers",
 }
-_INTERRUPTED, _PIPE_CLOSED = 130, 141  # as a shell reports those signals
+_SIGNALLED, _INTERRUPTED, _PIPE_CLOSED = 128, 130, 141  # as a shell reports signals
 
 
 class _Parser(argparse.ArgumentParser):
@@ -50,24 +53,50 @@ def _run(argv: Sequence[str]) -> None:
     arguments.run(arguments)
 
 
+def _prepare_streams() -> None:
+    """Python gives None for a stream that was closed, as by `>&-`."""
+    sys.stdin = sys.stdin or Path(os.devnull).open()  # noqa: SIM115
+    sys.stderr = sys.stderr or Path(os.devnull).open("w")  # noqa: SIM115
+    if not sys.stdout:
+        raise InputError(f"standard output is closed: to discard it, send it to {os.devnull}")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack the data's characters
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def _abandon_unwritable_output() -> None:
+    """Or else Python would try again at exit, and report that failure too."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _fail(message: object, status: int) -> int:
+    print(f"art1: {message}", file=sys.stderr)
+    return status
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and give its exit status."""
     # A refused size leaves a half-built circuit behind, which Amaranth would report at exit.
     warnings.filterwarnings("ignore", message=".*created but never used")
     try:
-        _run(sys.argv[1:] if argv is None else argv)
+        _prepare_streams()
+        with unwinding_on_signals():
+            _run(sys.argv[1:] if argv is None else argv)
         sys.stdout.flush()
     except Art1Error as error:
-        print(f"art1: {error}", file=sys.stderr)
-        return error.exit_status
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the flush at exit
-        return _PIPE_CLOSED
+        return _fail(error, error.exit_status)
     except OSError as error:
+        _abandon_unwritable_output()
+        if isinstance(error, BrokenPipeError):
+            return _PIPE_CLOSED
         place = f"{error.filename}: " if error.filename else ""
-        print(f"art1: {place}{error.strerror or error}", file=sys.stderr)
-        return InputError.exit_status
+        return _fail(f"{place}{error.strerror or error}", InputError.exit_status)
+    except MemoryError:
+        return _fail("out of memory: try less data, or fewer categories", InputError.exit_status)
+    except Terminated as error:
+        return _fail("terminated", _SIGNALLED + error.args[0])
     except KeyboardInterrupt:
-        print("art1: interrupted", file=sys.stderr)
-        return _INTERRUPTED
+        return _fail("interrupted", _INTERRUPTED)
     return 0

@@ -2,14 +2,18 @@
 
 import argparse
 import multiprocessing
+import os
 import signal
+import tempfile
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
 from contextlib import contextmanager
 from functools import partial
+from typing import cast
 
 from art1.golden.errors import InputError, ToolError
 from art1.host.cli.option_types import whole_number
+from art1.host.system.signals import terminate_descendants
 
 __all__ = ["add_executor_options", "open_executor"]
 
@@ -43,19 +47,27 @@ def open_executor(jobs: int | None = None, scheduler: str | None = None) -> Iter
 def _processes(jobs: int | None) -> Iterator[Executor]:
     # A fork would copy the locks that a progress display's thread holds.
     context = multiprocessing.get_context("spawn")
-    end_without_traceback = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    executor = ProcessPoolExecutor(jobs, context, end_without_traceback)
+    scratch = tempfile.TemporaryDirectory(prefix="art1-", ignore_cleanup_errors=True)
+    executor = ProcessPoolExecutor(jobs, context, partial(_start_worker, scratch.name))
     others = set(multiprocessing.active_children())
     try:
         yield executor
     except BaseException as error:
         for worker in set(multiprocessing.active_children()) - others:
+            terminate_descendants(cast(int, worker.pid))
             worker.terminate()
         if isinstance(error, BrokenExecutor):
             raise ToolError("a worker process died: try fewer --jobs") from error
         raise
     finally:
         executor.shutdown(cancel_futures=True)
+        scratch.cleanup()
+
+
+def _start_worker(scratch: str) -> None:
+    """A worker ends at once on a signal, so its parent owns its temporary files."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    tempfile.tempdir = os.environ["TMPDIR"] = scratch
 
 
 @contextmanager
