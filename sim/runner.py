@@ -1,7 +1,7 @@
 """Runs any cocotb bench on any component or Verilog, with builds cached by content."""
 
 import os
-import shutil
+import re
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
@@ -18,6 +18,7 @@ from art1.golden.errors import CheckError, InputError, ToolError
 from art1.rtl.verilog import to_verilog
 from art1.sim.toolchain.compilers import Design, compile_design
 from art1.sim.toolchain.tools import find_simulator, python_path
+from art1.sim.toolchain.waves import keep_named_signals
 
 __all__ = ["BenchRun", "Design", "run_bench"]
 
@@ -103,21 +104,30 @@ class BenchRun:
                 kind = ToolError if failure.get("type") == "SimFailure" else CheckError
                 raise self._noted(kind(f"{case.get('name')} failed on {self._simulator}: {reason}"))
         if status := self.process.returncode:
-            raise self._noted(ToolError(f"{self._simulator} died with exit status {status}"))
+            raise self._tool_error(f"died with exit status {status}")
         if all(case.find("skipped") is not None for case in cases):
-            raise self._noted(ToolError(f"{self._simulator} ran no test of {self._bench}"))
+            raise self._tool_error(f"ran no test of {self._bench}")
 
     def close(self) -> None:
         """Stop the simulator if it still runs, keep the waves and remove the folder."""
         self.process.kill()
         self.process.wait()
         if self._waves and (written := self.folder / "waves.vcd").exists():
-            shutil.move(written, self._waves)
+            keep_named_signals(written, self._waves)
         self._scratch.cleanup()
 
+    def _log(self) -> str:
+        return (self.folder / "log").read_text(errors="replace")
+
     def _noted(self, error: Exception) -> Exception:
-        error.add_note((self.folder / "log").read_text(errors="replace"))
+        error.add_note(self._log())
         return error
+
+    def _tool_error(self, what: str) -> Exception:
+        """A Python exception in the log says most, and otherwise the last words before the end."""
+        lines = re.findall(r"\w+Error: .*", self._log()) or self._log().strip().splitlines()
+        reason = [" ".join(line.split()) for line in lines[-1:]]
+        return self._noted(ToolError(": ".join([f"{self._simulator} {what}", *reason])))
 
 
 def run_bench(

@@ -1,7 +1,12 @@
+import tempfile
+from time import time_ns
+
 import pytest
 from amaranth.hdl import Module, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
+from vcd.reader import TokenKind as Kind
+from vcd.reader import tokenize
 
 from art1.golden.errors import CheckError, InputError, ToolError
 from art1.sim.runner import Design, run_bench
@@ -30,6 +35,17 @@ def test_an_edited_design_is_built_again(simulator):
         run_bench(adder(2), BENCH, simulator=simulator, tests="passes", environment=OPERAND)
 
 
+@both_simulators
+def test_spaces_and_another_projects_settings_do_no_harm(simulator, tmp_path, monkeypatch):
+    (spaced := tmp_path / "a b").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(spaced))
+    for name in "TMPDIR", "VERILATOR_ROOT", "COCOTB_TESTCASE", "COCOTB_LIST_TESTS", "GPI_EXTRA":
+        monkeypatch.setenv(name, str(spaced))
+    never_built = Design("adder", f"{adder().verilog} // {time_ns()}")
+    run_bench(never_built, BENCH, simulator=simulator, tests="passes", environment=OPERAND)
+    assert list(spaced.iterdir()) == []
+
+
 def test_one_failure_among_passes_fails_and_carries_the_log():
     with pytest.raises(CheckError, match="fails failed on icarus: a planted failure") as raised:
         run_bench(adder(), BENCH, tests="passes|fails", environment=OPERAND)
@@ -52,7 +68,7 @@ def test_a_hang_is_a_tool_error():
 
 
 def test_a_bench_that_does_not_import_is_a_tool_error():
-    with pytest.raises(ToolError):
+    with pytest.raises(ToolError, match="No module named 'support"):
         run_bench(adder(), "support.no_such_bench")
 
 
@@ -77,12 +93,18 @@ class Six(wiring.Component):
     def elaborate(self, platform):
         m = Module()
         two = Signal(2, init=2, reset_less=True)
-        m.d.sync += two.eq(two)
+        m.d.sync += two.eq(two | two)
         m.d.comb += self.y[:2].eq(two)
         with m.If(two[1]):
             m.d.comb += self.y[2:].eq(1)
         return m
 
 
-def test_a_component_starts_with_no_unknown_output_under_icarus():
-    run_bench(Six(), BENCH, tests="passes", environment=OPERAND)
+def test_a_component_starts_with_no_unknown_output_and_shows_only_named_signals(tmp_path):
+    run_bench(Six(), BENCH, tests="passes", environment=OPERAND, waves=tmp_path / "six.vcd")
+    with (tmp_path / "six.vcd").open("rb") as waves:
+        tokens = list(tokenize(waves))
+    names = {token.var.id_code: token.var.reference for token in tokens if token.kind == Kind.VAR}
+    changes = Kind.CHANGE_SCALAR, Kind.CHANGE_VECTOR
+    changed = {token.data.id_code for token in tokens if token.kind in changes}
+    assert {names[code] for code in changed} == {"a", "y", "two", "clk", "rst"}
