@@ -38,7 +38,7 @@ def exact(name: str, value: Fraction | float | str) -> Fraction:
     """`value` as it was typed: 0.7 is 7/10, not the nearest binary float."""
     text = str(value)
     try:
-        if "/" in text or abs(Decimal(text).adjusted()) <= _MAX_EXPONENT:
+        if all(abs(Decimal(term).adjusted()) <= _MAX_EXPONENT for term in text.split("/")):
             return Fraction(text)
     except (ValueError, ArithmeticError):
         raise InputError(f"{name} must be a number such as 0.7 or 2/3, not {text!r}") from None

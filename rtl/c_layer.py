@@ -24,5 +24,7 @@ class CLayer(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         # With G1's vote in hand one more is enough. Without it, both are needed.
-        m.d.sync += self.c.eq(Mux(self.G1, self.x | self.t, self.x & self.t))
+        vote = Signal.like(self.c, reset_less=True)  # rewritten every cycle
+        m.d.sync += vote.eq(Mux(self.G1, self.x | self.t, self.x & self.t))
+        m.d.comb += self.c.eq(vote)
         return m

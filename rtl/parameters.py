@@ -114,6 +114,11 @@ class Preload:
     def width(self) -> int:
         return self.prototypes.shape[1]
 
+    @property
+    def survives_reset(self) -> bool:
+        """A core with built-in prototypes keeps its state through a reset. Any other empties."""
+        return len(self.prototypes) > 0
+
     def check_fits(self, parameters: CoreParameters) -> None:
         state = self.state
         check_bits(self.prototypes, self.width)

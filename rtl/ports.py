@@ -130,9 +130,9 @@ def result_layout(parameters: CoreParameters) -> data.StructLayout:
 class Core(wiring.Component, ABC):
     """The signature that both cores share: one result for each request, in order.
 
-    A reset drops the requests in flight, restores the settings of `preload` and empties the
-    network. Only a preloaded model that nothing has changed yet survives it, so the prototypes
-    are never left half written.
+    A reset drops the requests in flight and restores the settings of `preload`. A core without
+    built-in prototypes is then empty. One with them keeps all that it holds: each dropped request
+    has had either its whole effect or none.
     """
 
     requests: stream.Interface
@@ -155,4 +155,4 @@ class Core(wiring.Component, ABC):
     @property
     @abstractmethod
     def worst_latency(self) -> int:
-        """The most clocks from offering an idle core a request to its result, learning included."""
+        """The most cycles from offering an idle core a request to its result, learning included."""

@@ -1,6 +1,6 @@
 """The state that both cores keep beside the prototypes, and the rules for changing it."""
 
-from amaranth.hdl import Module, Mux, Signal, Value
+from amaranth.hdl import Module, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -14,10 +14,12 @@ __all__ = ["Registers"]
 class Registers(wiring.Component):
     """The settings and the count of committed categories.
 
-    Hold any request but a PRESENT on `request`. One clock later `allowed` says whether it is DONE
-    or REFUSED, and a pulse on `apply` then carries out its effect here, if it is allowed. Moving
-    the prototype of a READ or a WRITE is the core's job. The outputs are valid from the second
-    clock after a reset.
+    Hold any request but a PRESENT or a NEAREST on `request`. One cycle later `allowed` says whether
+    it is DONE or REFUSED, and a pulse on `apply` then carries out its effect here, if it is
+    allowed. Moving the prototype of a READ or a WRITE is the core's job.
+
+    A reset restores the settings. With a built-in model it leaves `committed` alone, and a pulse
+    in the same cycle still counts, as a write to a memory does.
     """
 
     request: data.View
@@ -50,12 +52,9 @@ class Registers(wiring.Component):
         capacity = self._parameters.categories
         category, wanted = self.request.category, self.request.data.settings
 
-        # Outlives a reset, as the memory that it describes does.
-        untouched = Signal(init=1, reset_less=True)
-        starting = Signal(init=1)
-        m.d.sync += starting.eq(0)
-        with m.If(starting):
-            m.d.sync += self.committed.eq(Mux(untouched, len(self._preload.prototypes), 0))
+        built_in = len(self._preload.prototypes)
+        count = Signal.like(self.committed, init=built_in, reset_less=self._preload.survives_reset)
+        m.d.comb += self.committed.eq(count)
         m.d.sync += self.has_room.eq(below(self.committed, self.settings.limit))
 
         # Each check has a register of its own, to keep it apart from the wide enables that follow.
@@ -78,11 +77,9 @@ class Registers(wiring.Component):
         with m.If(self.apply & configures):
             m.d.sync += self.settings.eq(wanted)
         with m.If(self.commit | self.apply & appends):
-            m.d.sync += self.committed.eq(self.committed + 1)
+            m.d.sync += count.eq(count + 1)
         with m.If(self.apply & clears):
-            m.d.sync += self.committed.eq(0)
-        with m.If(self.commit | self.learn | self.apply & (clears | replaces | appends)):
-            m.d.sync += untouched.eq(0)
+            m.d.sync += count.eq(0)
         return m
 
     def _in_range(self, settings: data.View) -> Value:

@@ -10,12 +10,12 @@ from art1.golden.network import Network
 from art1.golden.operations import Clear, Configure, Read, Receipt, Status, Write
 from art1.golden.parameters import Rule, Uncommitted
 from art1.golden.state import State
-from support.cases import CASES, OWN_CASES, check_case, needs_outside_cases
+from support.cases import CASES, EXTENDED_CASES, OWN_CASES, check_case, needs_outside_cases
 
 CHOICES = ["2", "3/2", "1.01", "1.000000001", "1.6180339887", "3", "7.123456789", "1e30"]
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+@pytest.mark.parametrize("case", CASES + EXTENDED_CASES, ids=lambda case: case.name)
 def test_known_answers(case):
     check_case(Network(case.patterns.shape[1]), case)
 
@@ -23,6 +23,7 @@ def test_known_answers(case):
 @needs_outside_cases
 def test_the_answers_of_other_programs_are_among_them():
     assert len(CASES) > len(OWN_CASES)
+    assert "artlib_sixty" in [case.name for case in EXTENDED_CASES]
 
 
 class ByTheBook:

@@ -60,8 +60,10 @@ def test_the_status_codes_are_the_golden_models():
 
 
 @each_core
-def test_a_reset_keeps_only_an_unchanged_preloaded_model(name, parameters):
+def test_a_reset_restores_the_settings_and_keeps_what_a_built_in_model_learned(name, parameters):
     async def script(ask, reset):
+        lax = settings_fields(parameters, 6, Rule("0.1"))
+        await ask(Opcode.CONFIGURE, data={"settings": lax})
         await reset()
         result, _ = await ask(Opcode.READ, category=1)
         assert (result.category, result.prototype) == (2, 0b111000)
@@ -71,8 +73,8 @@ def test_a_reset_keeps_only_an_unchanged_preloaded_model(name, parameters):
         result, _ = await ask(Opcode.PRESENT, 0b011000, refine=1)
         assert (result.status, result.category, result.prototype_size) == (StatusCode.LEARNED, 1, 3)
         await reset()
-        result, _ = await ask(Opcode.READ)
-        assert (result.status, result.category) == (StatusCode.REFUSED, 0)
+        result, _ = await ask(Opcode.READ, category=1)
+        assert (result.category, result.prototype) == (2, 0b011000)
 
     converse(CORES[name](parameters, Preload(from_strings(["110000", "000111"]), Rule(1))), script)
 

@@ -11,9 +11,10 @@ from amaranth.sim import Simulator
 from art1.golden.bits import from_strings
 from art1.golden.errors import InputError
 from art1.golden.network import Network
-from art1.golden.operations import Clear, Configure, Present, Read, Write
+from art1.golden.operations import Clear, Configure, Nearest, Present, Read, Status, Write
 from art1.golden.parameters import Rule, Uncommitted
 from art1.golden.search import trace
+from art1.golden.state import State
 from art1.rtl.codec import Codec, byte_count
 from art1.rtl.parameters import CoreParameters, Preload
 from art1.rtl.textbook import Phase, TextbookCore
@@ -53,47 +54,65 @@ def serve(core, operations, waves=None):
     return served
 
 
-def random_operation(random, width, capacity, L):
+def random_operation(random, width, parameters):
+    capacity, L = parameters.categories, parameters.L
     bits = random.random(width) < random.choice([0.3, 0.6, 0.9])
     category = int(random.integers(capacity + 1))
+    class_ = int(random.integers(-1, parameters.classes))
+    commit, refine = (random.random(2) < 0.8).tolist()
+    replace, marked, at_hand = (random.random(3) < 0.6 * parameters.replacement).tolist()
     rules = [u for u in Uncommitted if u is not Uncommitted.LIPPMANN or L <= 2]
     vigilance = Fraction(int(random.integers(1, width + 1)), width)
+    rule = Rule(vigilance, L, rules[random.integers(len(rules))], category or capacity, replace)
     choices = {
-        Present(bits[None], commit=random.random() < 0.8, refine=random.random() < 0.8): 0.7,
-        Configure(
-            Rule(vigilance, L, rules[random.integers(len(rules))], category or capacity)
-        ): 0.1,
-        Write(category, bits): 0.1,
-        Read(category): 0.08,
-        Clear(): 0.02,
+        Present(bits[None], commit, refine, np.array([class_])): 0.6,
+        Nearest(bits[None]): 0.05,
+        Configure(rule): 0.1,
+        Write(category, bits, class_, marked, at_hand): 0.1,
+        Read(category): 0.14,
+        Clear(): 0.01,
     }
     return list(choices)[random.choice(len(choices), p=list(choices.values()))]
 
 
 @pytest.mark.parametrize(
-    ("inputs", "width", "categories", "lanes", "L"),
+    ("width", "parameters"),
     [
-        (1, 1, 1, 1, "2"),
-        (4, 4, 4, 4, "2"),
-        (6, 5, 7, 3, "3/2"),
-        (9, 9, 5, 1, "1.0001"),
-        (7, 7, 11, 4, "1000"),
+        (1, CoreParameters(1, 1, lanes=1, classes=2, replacement=True)),
+        (4, CoreParameters(4, 4, lanes=4, replacement=True)),
+        (5, CoreParameters(6, 7, Fraction(3, 2), lanes=3)),
+        (9, CoreParameters(9, 5, Fraction("1.0001"), lanes=1, classes=3, replacement=True)),
+        (7, CoreParameters(7, 11, Fraction(1000), lanes=4, classes=2)),
     ],
 )
-def test_search_order_and_answers_equal_the_golden_model(inputs, width, categories, lanes, L):
-    random, rule = np.random.default_rng(inputs), Rule(L=L, categories=categories)
-    parameters = CoreParameters(inputs, categories, rule.L, lanes)
+def test_search_order_and_answers_equal_the_golden_model(width, parameters):
+    random = np.random.default_rng(width)
+    rule = Rule(L=parameters.L, categories=parameters.categories)
     core = TextbookCore(parameters, Preload(random.random((1, width)) < 0.7, rule))
-    operations = [random_operation(random, width, categories, rule.L) for _ in range(150)]
-    golden = Network(width, rule, categories)
-    golden.write_prototypes(core.preload.prototypes)
+    operations = [random_operation(random, width, parameters) for _ in range(200)]
+    golden = Network(width, rule, parameters.categories)
+    golden.write_state(core.preload.state)
 
     for operation, (answer, winners, _) in zip(operations, serve(core, operations), strict=True):
         if isinstance(operation, Present):
-            [pattern], before = operation.patterns, golden.read_prototypes()
-            attempts = trace(before, pattern, golden.rule, commit=operation.commit)
+            [pattern], [taught], held = operation.patterns, operation.classes, golden.read_state()
+            options = {"commit": operation.commit, "classes": held.classes, "taught": taught}
+            attempts = trace(held.prototypes, pattern, golden.rule, **options)
             assert winners == [attempt.category for attempt in attempts]
         assert np.all(answer == golden.execute([operation])[0])
+
+
+def test_tracking_past_every_marked_category_takes_the_worst_latency():
+    state = State(from_strings(["100000", "110001", "111011"]), [0, 0, 0], [True] * 3)
+    parameters = CoreParameters(6, 3, lanes=2, classes=2, replacement=True)
+    core = TextbookCore(parameters, Preload(state, Rule("0.1", replace=True)))
+    taught = Present(from_strings(["111100"]), classes=np.array([1]))
+    (result, winners, latency), (_, _, waiting), (_, _, plain) = serve(
+        core, [taught, Read(0), Read(0)]
+    )
+    assert (result["status"], winners) == (Status.REPLACED, [0, 1, 2])
+    # The hand's first step is hidden behind the answer, unless a reset drops that.
+    assert latency + waiting - plain + 1 == core.worst_latency
 
 
 @pytest.mark.parametrize("lanes", [1, 2, 8])

@@ -5,25 +5,30 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from art1.golden.operations import Present, Status, count_changes
+from art1.golden.bits import from_strings
+from art1.golden.network import Network
+from art1.golden.operations import Clear, Present, Status, Write, count_changes
 from art1.golden.parameters import Rule
+from art1.golden.state import State
 from art1.host.data.reader import read_data
 from art1.rtl.codec import Codec, field_values
 from art1.rtl.cores import CORES
-from art1.rtl.parameters import CoreParameters
+from art1.rtl.parameters import CoreParameters, Preload
 from art1.rtl.ports import Opcode, settings_fields
 from art1.sim.checks.random_runs import STRUCTURES
 from art1.sim.checks.verdict import describe_size
 from art1.sim.core_design import core_design
 from art1.sim.failure import reporting_mismatches
 from art1.sim.lockstep.driver import StreamDriver
+from art1.sim.lockstep.sequences import Reset
 from art1.sim.scoreboard import Lockstep
 from art1.sim.simulation import Simulation
 from art1.sim.stimulus import Stimulus
 from art1.sim.toolchain import SIMULATORS
-from support.cases import CASES, check_case
+from support.cases import CASES, EXTENDED_CASES, check_case
 
 both_cores = pytest.mark.parametrize("core", CORES)
+every_feature = pytest.mark.parametrize("core", ["textbook"])
 both_simulators = pytest.mark.parametrize("simulator", SIMULATORS)
 
 
@@ -32,23 +37,63 @@ def run_randomly(parameters, width, requests, folder, seed=0, **options):
     simulation = Simulation(parameters, width, rule, **options)
     with reporting_mismatches(folder), Lockstep(simulation, rule) as lockstep:
         answers = lockstep.execute(Stimulus(parameters, width, seed).operations(requests))
-        lockstep.read_prototypes()
+        lockstep.read_state()
     assert any(count_changes(answer) for answer in answers if isinstance(answer, np.ndarray))
 
 
-@both_cores
+@every_feature
 @both_simulators
-@pytest.mark.parametrize("L", sorted({case.rule.L for case in CASES}), ids=str)
+@pytest.mark.parametrize("L", sorted({case.rule.L for case in CASES + EXTENDED_CASES}), ids=str)
 def test_every_case(core, simulator, L):
-    cases = [case for case in CASES if case.rule.L == L]
+    cases = [case for case in CASES + EXTENDED_CASES if case.rule.L == L]
     widths = {case.patterns.shape[1] for case in cases}
     categories = max(case.rule.categories or len(case.prototypes) + 1 for case in cases)
-    parameters = CoreParameters(max(widths), categories, L, lanes=2)
-    for width in widths:
-        with Simulation(parameters, width, Rule(L=L), core=core, simulator=simulator) as simulation:
-            for case in cases:
-                if case.patterns.shape[1] == width:
-                    check_case(simulation, case)
+    classes = max(max(case.taught or [-1]) + 1 for case in cases)
+    replacement = any(case.rule.replace for case in cases)
+    parameters = CoreParameters(
+        max(widths), categories, L, lanes=2, classes=classes, replacement=replacement
+    )
+    with Simulation(parameters, 1, Rule(L=L), core=core, simulator=simulator) as simulation:
+        for case in cases:
+            simulation.restart(case.patterns.shape[1], Rule(L=L))
+            check_case(simulation, case)
+
+
+@every_feature
+@pytest.mark.parametrize(
+    "parameters",
+    [
+        CoreParameters(6, 4, lanes=2, word=2, classes=2, replacement=True),
+        CoreParameters(6, 18, lanes=9, classes=2, replacement=True),
+    ],
+    ids=describe_size,
+)
+def test_a_reset_in_any_cycle_leaves_a_built_in_model_whole(core, parameters):
+    rule = Rule("1/2", uncommitted="last", categories=4, replace=True)
+    model = State(from_strings(["111000", "000111", "010010"]), [0, 1, 0], [0, 1, 1], hand=1)
+    lessons = {"110000": 0, "100101": 0, "100100": 0, "001001": 1, "000111": 1, "001100": -1}
+    requests = [Present(from_strings([x]), classes=np.array([c])) for x, c in lessons.items()]
+    requests += [Write(0, np.ones(6, np.bool_), 1, marked=True, at_hand=True), Clear()]
+    golden, states, statuses = Network(6, rule), [model], set()
+    golden.write_state(model)
+    for request in requests:
+        [answer] = golden.execute([request])
+        statuses.update(answer["status"] if isinstance(request, Present) else [])
+        states.append(golden.read_state())
+    assert statuses >= {Status.NEW, Status.LEARNED, Status.REPLACED}
+
+    def built_in(parameters):
+        return CORES[core](parameters, Preload(model, rule))
+
+    with Simulation(parameters, 6, rule, core=built_in, simulator="icarus") as simulation:
+        assert simulation.read_state() == model
+        simulation.execute(requests)
+        survived = []
+        for cycle in range(simulation.cycles + 1):
+            simulation.execute([Clear(), *model.writes(), Reset(tuple(requests), cycle)])
+            survived.append(states.index(simulation.read_state()))
+    assert survived == sorted(survived)
+    assert {states.index(state) for state in states} == set(survived)
 
 
 @pytest.mark.parametrize("parameters", STRUCTURES, ids=describe_size)
@@ -59,6 +104,22 @@ def test_each_structure_under_stalls(parameters, tmp_path):
 
 def test_the_textbook_core_under_stalls(tmp_path):
     run_randomly(STRUCTURES[0], 11, 30_000, tmp_path, core="textbook", stalls=1)
+
+
+@every_feature
+@pytest.mark.parametrize(
+    "parameters",
+    [
+        CoreParameters(1, 1, classes=1, replacement=True),
+        CoreParameters(7, 5, lanes=2, word=4, classes=5),
+        CoreParameters(8, 8, lanes=4, tag_bits=3, replacement=True),
+        CoreParameters(9, 11, lanes=9, classes=300, replacement=True),
+    ],
+    ids=describe_size,
+)
+def test_each_choice_of_features_under_icarus(core, parameters, tmp_path):
+    options = {"core": core, "simulator": "icarus", "stalls": parameters.inputs}
+    run_randomly(parameters, parameters.inputs, 2000, tmp_path, **options)
 
 
 @both_cores

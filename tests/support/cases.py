@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from art1.golden.bits import from_strings, to_strings
+from art1.golden.operations import Status
 from art1.golden.parameters import Rule
 
 OUTSIDE = Path(__file__).parents[3] / "shared" / "cases"
@@ -19,17 +20,22 @@ class Case:
     patterns: object  # bits, one pattern a row
     labels: list  # one list an epoch
     prototypes: list  # bit strings
+    statuses: list | None = None  # their names, one list an epoch
+    taught: list | None = None  # each pattern's class
+    classes: list | None = None  # each category's
 
 
-def _case(name, rule, patterns, labels, prototypes):
-    return Case(name, rule, from_strings(patterns.split()), labels, prototypes.split())
+def _case(name, rule, patterns, labels, prototypes, statuses=None, **classes):
+    patterns, statuses = from_strings(patterns.split()), statuses and [statuses.split()]
+    return Case(name, rule, patterns, labels, prototypes.split(), statuses, **classes)
 
 
 def _outside_case(path):
     found = json.loads(path.read_text())
-    rule = Rule(found["vigilance"], found["L"], found["uncommitted"], found["categories"])
-    patterns = from_strings(found["patterns"])
-    return Case(path.stem, rule, patterns, found["labels"], found["prototypes"])
+    settings = [found[key] for key in ("vigilance", "L", "uncommitted", "categories")]
+    rule, patterns = Rule(*settings, found.get("replace")), from_strings(found["patterns"])
+    extras = [found.get(key) for key in ("statuses", "taught", "classes")]
+    return Case(path.stem, rule, patterns, found["labels"], found["prototypes"], *extras)
 
 
 OWN_CASES = [
@@ -65,8 +71,50 @@ OWN_CASES = [
     _case("zero_changes_nothing", Rule("0.5"), "1100 0000 1100", [[0, -1, 0]], "1100"),
 ]
 
+_OWN_EXTENDED_CASES = [
+    # 10110 scores best on category 0, with an overlap of 1. Category 1 has 2, and the right class.
+    # 01100 has an overlap of 1 with category 2, and category 1 has no more than that.
+    _case(
+        "the_bar_rises_by_one",
+        Rule("1/3", uncommitted="last"),
+        "10000 00111 10110 01000 01100",
+        [[0, 1, 1, 2, 3]],
+        "10000 00110 01000 01100",
+        "NEW NEW LEARNED NEW NEW",
+        taught=[0, 1, 1, 0, 1],
+        classes=[0, 1, 0, 1],
+    ),
+    # No class is a class like any other, and a pattern without one takes any category.
+    _case(
+        "a_subset_conflicts",
+        Rule("1/2", uncommitted="last", categories=2),
+        "1110 0110 0001 0001 0011 0110",
+        [[0, -1, 1, -1, -1, 0]],
+        "0110 0001",
+        "NEW CONFLICT NEW CONFLICT FULL LEARNED",
+        taught=[2, 0, -1, 0, 0, -1],
+        classes=[2, -1],
+    ),
+    # The hand spares category 0 once. Then both are marked, and it goes round to where it was.
+    _case(
+        "the_hand_goes_round",
+        Rule(1, categories=2, replace=True),
+        "1000 0100 1000 0010 1000 0010 0001 0100",
+        [[0, 1, 0, 1, 0, 1, 0, 1]],
+        "0001 0100",
+        "NEW NEW MATCHED REPLACED MATCHED MATCHED REPLACED REPLACED",
+        taught=[0, 0, 0, 1, 0, 1, 2, -1],
+        classes=[2, -1],
+    ),
+]
+
 CASES = OWN_CASES + [_outside_case(path) for path in sorted(OUTSIDE.glob("outside_*.json"))]
 """Our own, and the answers of other programs where ../shared has them."""
+
+EXTENDED_CASES = _OWN_EXTENDED_CASES + [
+    _outside_case(path) for path in sorted(OUTSIDE.glob("extended/*.json"))
+]
+"""Likewise, with classes or replacement."""
 
 needs_outside_cases = pytest.mark.skipif(
     not OUTSIDE.is_dir(), reason="the answers of other programs, in ../shared/cases, are absent"
@@ -74,9 +122,14 @@ needs_outside_cases = pytest.mark.skipif(
 
 
 def check_case(backend, case):
-    """`backend` must be as wide as the case's patterns, and built with its L."""
+    """`backend` must be as wide as the case's patterns, and built with its L and features."""
     backend.clear()
     backend.configure(case.rule)
-    labels = [backend.present(case.patterns)["category"].tolist() for _ in case.labels]
-    assert labels == case.labels, case.name
-    assert to_strings(backend.read_prototypes()) == case.prototypes, case.name
+    epochs = [backend.present(case.patterns, classes=case.taught) for _ in case.labels]
+    assert [results["category"].tolist() for results in epochs] == case.labels, case.name
+    if case.statuses:
+        names = [[Status(code).name for code in results["status"]] for results in epochs]
+        assert names == case.statuses, case.name
+    state = backend.read_state()
+    assert to_strings(state.prototypes) == case.prototypes, case.name
+    assert state.classes.tolist() == (case.classes or [-1] * len(case.prototypes)), case.name
