@@ -17,6 +17,7 @@ from art1.golden.bits import Bits
 from art1.golden.errors import InputError
 from art1.golden.operations import Status
 from art1.golden.parameters import Rule
+from art1.golden.state import State
 from art1.host.data.encoding import BitEncoding
 from art1.host.model import Model, load_model, save_model
 from art1.host.training.backends import Target, learning, predicting
@@ -181,10 +182,8 @@ class ART1(ClusterMixin, BaseEstimator):
         check_is_fitted(self)
         if bool(self.complement) != self._encoding.complement:
             raise InputError("complement has changed since the last fit")
-        prototypes = self.cluster_centers_ != 0
-        return replace(
-            self._trained, rule=self._rule(), refine=bool(self.refine), prototypes=prototypes
-        )
+        state = State(self.cluster_centers_ != 0)
+        return replace(self._trained, rule=self._rule(), refine=bool(self.refine), state=state)
 
     def _rule(self) -> Rule:
         rule = Rule(self.vigilance, self.L, self.uncommitted, self.categories)

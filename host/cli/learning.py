@@ -2,7 +2,9 @@
 
 import argparse
 import json
-from dataclasses import replace
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from art1.golden.errors import InputError
@@ -16,17 +18,26 @@ from art1.host.cli.options import (
     model_from,
     rule_from,
 )
+from art1.host.data.cells import printable
 from art1.host.data.reader import Dataset
-from art1.host.model import Model, load_model, save_model
+from art1.host.model import load_model, save_model
 from art1.host.output.labels import label_file
 from art1.host.output.outcome import Outcome
 from art1.host.output.summary import summarise, warn
-from art1.host.system.safe_writes import check_outputs, write_atomically
+from art1.host.system.progress import notice_if_slow
+from art1.host.system.safe_writes import (
+    check_outputs,
+    is_standard_output,
+    reserved,
+    write_atomically,
+)
 from art1.host.training.backends import Target, learning
+from art1.host.training.recipes import Plan, plan_clusters
 from art1.host.training.trainer import Schedule
-from art1.host.training.vigilance_search import find_vigilance
 
-__all__ = ["add_learning_options", "deliver", "learn", "prepare"]
+__all__ = ["add_learning_options", "deliver", "guarding_outputs", "learn", "prepare"]
+
+_OUTPUTS = "save", "labels", "report", "waves"
 
 
 def add_learning_options(parser: argparse.ArgumentParser, backend: str, least_epochs: int) -> None:
@@ -34,7 +45,7 @@ def add_learning_options(parser: argparse.ArgumentParser, backend: str, least_ep
     add("data", metavar="DATA", help=DATA_HELP)
     start = parser.add_mutually_exclusive_group().add_argument
     start("--model", metavar="IN", type=Path, help="go on from this model")
-    start("--resume", action="store_true", help="go on from the prototypes that the board holds")
+    start("--resume", action="store_true", help="go on from the model that the board holds")
     add("--save", metavar="OUT", type=Path, help="write the model here")
     add("--labels", metavar="OUT.csv", type=Path, help="write each row's category here")
     add("--report", metavar="OUT.html", type=Path, help="write a page with every prototype here")
@@ -57,37 +68,64 @@ def add_learning_options(parser: argparse.ArgumentParser, backend: str, least_ep
     add_core_options(parser)
 
 
-def prepare(arguments: argparse.Namespace, content: bytes | None = None) -> tuple[Dataset, Model]:
-    """The data, and the model to start from. `content` is DATA's, if it has been read."""
-    outputs = {
-        f"--{name}": getattr(arguments, name, None) for name in ("labels", "report", "waves")
-    }
-    check_outputs(outputs, {"--model": arguments.model})  # which --save may replace
-    check_outputs({"--save": arguments.save} | outputs, {"DATA": Path(arguments.data)})
-    if arguments.labels and arguments.epochs == 0:
-        raise InputError("--labels needs at least one epoch")
-    wanted = arguments.target_categories
-    if wanted and (arguments.vigilance is not None or arguments.resume):
-        raise InputError("--target-categories does not go with --vigilance or --resume")
+@contextmanager
+def guarding_outputs(arguments: argparse.Namespace) -> Iterator[None]:
+    """Refuse outputs that would fail or cost a file, and keep other runs off the model."""
+    outputs = {f"--{name}": getattr(arguments, name, None) for name in _OUTPUTS}
+    check_outputs({"--waves": outputs["--waves"]}, {})
+    # --save alone may replace the model.
+    check_outputs(outputs | {"--save": None}, {"--model": arguments.model}, streams=True)
+    outputs["--json"] = Path("-") if arguments.json else None
+    check_outputs(outputs, {"DATA": Path(arguments.data)}, streams=True)
+    with reserved(arguments.save):
+        yield
 
+
+def prepare(
+    arguments: argparse.Namespace, target: Target, content: bytes | None = None
+) -> tuple[Dataset, Plan]:
+    """The data, and the run to make. `content` is DATA's, if it has been read."""
+    _check_together(arguments, target)
     saved = load_model(arguments.model) if arguments.model else None
     rule = rule_from(arguments, saved)  # so that a slip in it is refused before a long read
+    board = None
+    if arguments.resume and target.port:
+        from art1.host.training.board_backup import examine
+
+        board = examine(target.port, target.baud, rule)
+        saved = board.recorded
     data = data_from(arguments, saved, extend=True, content=content)
     warn(data)
     model = model_from(arguments, saved, data.encoding)
-    if wanted:
-        schedule = _schedule(arguments)
-        vigilance = find_vigilance(model, data.patterns, schedule, wanted, shows_progress=True)
-        model = replace(model, rule=replace(rule, vigilance=vigilance))
-    return data, model
+    if board and not saved:
+        model = board.adopted_by(model, has_vigilance=arguments.vigilance is not None)
+    plan = Plan(model, Schedule(arguments.epochs, arguments.shuffle))
+    if arguments.target_categories:
+        with notice_if_slow("searching for the vigilance"):
+            plan = plan_clusters(
+                plan,
+                data.patterns,
+                arguments.target_categories,
+                may_use_last=not saved and arguments.uncommitted is None,
+                may_stop_refining=not saved and arguments.refine is None,
+            )
+    return data, plan
 
 
-def learn(arguments: argparse.Namespace, target: Target, data: Dataset, model: Model) -> Outcome:
-    schedule = _schedule(arguments)
-    with learning(target, model, data.patterns, schedule) as runner:
-        training = runner.train(data.patterns, schedule)
+def _check_together(arguments: argparse.Namespace, target: Target) -> None:
+    if arguments.labels and arguments.epochs == 0:
+        raise InputError("--labels needs at least one epoch")
+    if arguments.resume and not target.port:
+        raise InputError("--resume needs --backend serial:PORT")
+    if arguments.target_categories and (arguments.vigilance is not None or arguments.resume):
+        raise InputError("--target-categories does not go with --vigilance or --resume")
+
+
+def learn(arguments: argparse.Namespace, target: Target, data: Dataset, plan: Plan) -> Outcome:
+    with learning(target, plan.model, data.patterns, plan.schedule) as runner:
+        training = runner.train(data.patterns, plan.schedule)
     wanted = arguments.target_categories
-    return Outcome(data, training, runner.description, target.checked, wanted_categories=wanted)
+    return Outcome(data, plan, training, runner.description, target.checked, None, wanted)
 
 
 def deliver(arguments: argparse.Namespace, outcome: Outcome) -> None:
@@ -105,11 +143,7 @@ def deliver(arguments: argparse.Namespace, outcome: Outcome) -> None:
     if arguments.json:
         print(json.dumps(outcome.as_json()))
         return
-    print(summarise(outcome))
-    for what in "save", "labels", "report", "waves":
-        if path := getattr(arguments, what, None):
-            print(f"Wrote {path}")
-
-
-def _schedule(arguments: argparse.Namespace) -> Schedule:
-    return Schedule(arguments.epochs, arguments.shuffle)
+    paths = [path for name in _OUTPUTS if (path := getattr(arguments, name, None))]
+    written = [f"Wrote {printable(str(path))}" for path in paths if not is_standard_output(path)]
+    stream = sys.stdout if len(written) == len(paths) else sys.stderr
+    print(summarise(outcome), *written, sep="\n", file=stream)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import fields, replace
 from typing import TYPE_CHECKING
 
-from art1.golden.parameters import MAX_CATEGORIES, MAX_INPUTS, Rule, Uncommitted
+from art1.golden.parameters import MAX_CATEGORIES, MAX_CLASSES, MAX_INPUTS, Rule, Uncommitted
 from art1.host.cli.option_types import whole_number
 from art1.host.data.encoding import Encoding
 from art1.host.model import Model
@@ -43,10 +43,15 @@ def add_rule_options(parser: argparse.ArgumentParser, *, least_epochs: int = 1) 
         help="whether a winning prototype learns; without, noise cannot wear prototypes down",
     )
     add(
+        "--replace",
+        action=argparse.BooleanOptionalAction,
+        help="whether a full network forgets a category that has not won lately, for a new one",
+    )
+    add(
         "--epochs",
         metavar="N",
         type=whole_number(least_epochs),
-        help="exactly N passes over the data (default: until one changes nothing)",
+        help="exactly N passes over the data (default: until one changes nothing; --replace: 1)",
     )
 
 
@@ -62,12 +67,23 @@ def add_backend_options(parser: argparse.ArgumentParser, default: str) -> None:
 
 
 def add_core_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("the size of the core").add_argument
+    add = parser.add_argument_group("the size and the features of the core").add_argument
     add("--preset", metavar="P", help="a board and a core size, which the options below override")
     add("--inputs", metavar="N", type=whole_number(1, MAX_INPUTS), help="bits in a pattern")
     _add_size_of_rule(parser, add)
-    add("--lanes", metavar="N", type=whole_number(1), help="categories scored a clock")
-    add("--word", metavar="N", type=whole_number(1), help="bits of each scored a clock")
+    add("--lanes", metavar="N", type=whole_number(1), help="categories scored per cycle")
+    add("--word", metavar="N", type=whole_number(1), help="bits of each scored per cycle")
+    add(
+        "--classes",
+        metavar="N",
+        type=whole_number(0, MAX_CLASSES),
+        help="how many classes it can hold; 0 leaves them out (default: what the model needs)",
+    )
+    add(
+        "--replacement",
+        action=argparse.BooleanOptionalAction,
+        help="whether it has the circuit for --replace (default: if the model needs it)",
+    )
 
 
 def _add_size_of_rule(parser: argparse.ArgumentParser, add: Callable[..., object]) -> None:
@@ -90,22 +106,23 @@ def model_from(arguments: argparse.Namespace, saved: Model | None, encoding: Enc
     """The model to start from, under the rule options. `encoding` is that of the data."""
     model = saved.with_encoding(encoding) if saved else Model.untrained(Rule(), True, encoding)
     refine = model.refine if arguments.refine is None else arguments.refine
-    return replace(model, rule=rule_from(arguments, saved), refine=refine)
+    return replace(model, refine=refine).with_rule(rule_from(arguments, saved))
 
 
 def size_from(arguments: argparse.Namespace) -> CoreSize:
-    return CoreSize(**{field.name: getattr(arguments, field.name) for field in fields(CoreSize)})
+    return CoreSize(**{f.name: getattr(arguments, f.name, None) for f in fields(CoreSize)})
 
 
 def core_from(
-    arguments: argparse.Namespace, rule: Rule, *, inputs: int, categories: int
+    arguments: argparse.Namespace, rule: Rule, *, inputs: int, categories: int, classes: int = 0
 ) -> "CoreParameters":
     """Each size from its option, or else from the preset, or else as given here."""
-    return size_from(arguments).parameters(rule, inputs=inputs, categories=categories)
+    size = size_from(arguments)
+    return size.parameters(rule, inputs=inputs, categories=categories, classes=classes)
 
 
 def target_from(arguments: argparse.Namespace, default_backend: str) -> Target:
-    options = "core", "stalls", "waves", "baud", "resume"
+    options = "core", "stalls", "waves", "baud"
     given = {name: value for name, value in vars(arguments).items() if name in options}
     backend = default_backend if arguments.backend is None else arguments.backend
     return Target(backend, size_from(arguments), shows_progress=True, **given)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from art1.golden.errors import CheckError, InputError
-from art1.host.cli.learning import add_learning_options, deliver, learn, prepare
+from art1.host.cli.learning import add_learning_options, deliver, guarding_outputs, learn, prepare
 from art1.host.cli.option_types import whole_number
 from art1.host.cli.options import size_from, target_from
 from art1.host.data.encoding import BitEncoding
@@ -26,7 +26,7 @@ __all__ = ["add_arguments", "run"]
 
 _FOR_REPLAYS = {
     *("data", "json", "backend", "core", "baud", "stalls", "waves"),
-    *("inputs", "categories", "lanes", "word"),
+    *("inputs", "categories", "lanes", "word", "classes", "replacement"),
 }
 
 
@@ -44,7 +44,8 @@ def run(arguments: argparse.Namespace) -> None:
         if is_replay(content):
             _replay(arguments, parse_replay(content, source_name(arguments.data)))
         else:
-            _learn(arguments, content)
+            with guarding_outputs(arguments):
+                _learn(arguments, content)
 
 
 @contextmanager
@@ -60,11 +61,11 @@ def _verdict_on_failure(as_json: bool) -> Iterator[None]:
 
 def _learn(arguments: argparse.Namespace, content: bytes) -> None:
     target = replace(target_from(arguments, "verilator"), checked=True)
-    data, model = prepare(arguments, content)
-    outcome = learn(arguments, target, data, model)
+    data, plan = prepare(arguments, target, content)
+    outcome = learn(arguments, target, data, plan)
     if target.stalls is not None:  # cycles are the core's own, so they need a run with no stalls
         stalled = [epoch.cycles for epoch in outcome.training.epochs]
-        outcome = learn(arguments, replace(target, stalls=None, waves=None), data, model)
+        outcome = learn(arguments, replace(target, stalls=None, waves=None), data, plan)
         outcome = replace(outcome, stalled_cycles=stalled)
     deliver(arguments, outcome)
 

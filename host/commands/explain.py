@@ -9,6 +9,7 @@ from pathlib import Path
 from art1.golden.bits import Bits
 from art1.golden.errors import InputError
 from art1.golden.operations import count_changes
+from art1.golden.state import State
 from art1.host.cli.data_options import DATA_HELP, add_data_options, data_from
 from art1.host.cli.options import add_rule_options, model_from
 from art1.host.data.source import DIGITS, SAMPLE_PREFIX
@@ -120,7 +121,7 @@ def _read(arguments: argparse.Namespace) -> tuple[Model, Bits]:
         prototypes = lesson.prototypes if prototypes is None else prototypes
     model = model_from(arguments, model, dataset.encoding)
     if prototypes is not None:
-        model = replace(model, prototypes=typed_prototypes(prototypes, dataset.encoding.width))
+        model = replace(model, state=State(typed_prototypes(prototypes, dataset.encoding.width)))
     return model, dataset.patterns
 
 

@@ -2,7 +2,7 @@
 
 import argparse
 
-from art1.host.cli.learning import add_learning_options, deliver, learn, prepare
+from art1.host.cli.learning import add_learning_options, deliver, guarding_outputs, learn, prepare
 from art1.host.cli.options import target_from
 
 __all__ = ["add_arguments", "run"]
@@ -14,4 +14,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     target = target_from(arguments, "golden")
-    deliver(arguments, learn(arguments, target, *prepare(arguments)))
+    with guarding_outputs(arguments):
+        deliver(arguments, learn(arguments, target, *prepare(arguments, target)))

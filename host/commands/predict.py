@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     target = target_from(arguments, "golden")
     inputs = {"DATA": Path(arguments.data), "MODEL": arguments.model}
-    check_outputs({"--labels": arguments.labels}, inputs)
+    check_outputs({"--labels": arguments.labels}, inputs, streams=True)
     model = load_model(arguments.model)
     model = replace(model, rule=rule_from(arguments, model))
     data = data_from(arguments, model)

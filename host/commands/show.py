@@ -4,10 +4,11 @@ import argparse
 import json
 from pathlib import Path
 
+from art1.host.data.cells import printable
 from art1.host.model import load_model
-from art1.host.output.outcome import counted
+from art1.host.output.outcome import counted, describe_calibration
 from art1.host.output.pictures import draw_prototypes
-from art1.host.output.summary import describe_rule
+from art1.host.output.summary import describe_class, describe_rule
 
 __all__ = ["add_arguments", "run"]
 
@@ -24,8 +25,13 @@ def run(arguments: argparse.Namespace) -> None:
         return
     categories, bits = model.prototypes.shape
     print(f"{counted(categories, 'category', 'categories')} of {counted(bits, 'bit')}")
-    print(f"Rule: {describe_rule(model)}")
+    if model.class_names:
+        print(f"Classes: {printable(', '.join(model.class_names))}")
+    print(f"Rule: {describe_rule(model)}", *describe_calibration(model), sep="\n")
     print("Encoding:", *model.encoding.describe(), sep="\n  ")
     if categories:
-        captions = {category: [f"category {category}"] for category in range(categories)}
+        captions = {
+            category: [f"category {category}", *([] if name is None else [describe_class(name)])]
+            for category, name in enumerate(model.category_classes)
+        }
         print("Prototypes:", *draw_prototypes(model, captions), sep="\n")

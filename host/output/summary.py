@@ -5,11 +5,11 @@ from fractions import Fraction
 
 from art1.host.data.cells import printable
 from art1.host.data.reader import Dataset
-from art1.host.model import Model
+from art1.host.model import Job, Model
 from art1.host.output.outcome import Outcome, counted
 from art1.host.output.pictures import draw_prototypes
 
-__all__ = ["describe_data", "describe_rule", "summarise", "warn"]
+__all__ = ["describe_class", "describe_data", "describe_rule", "summarise", "warn"]
 
 _SHOWN_PROTOTYPES = 5
 _SHOWN_EPOCHS = 12
@@ -33,7 +33,11 @@ def describe_rule(model: Model) -> str:
     parts.append(f"uncommitted {rule.uncommitted}")
     if rule.categories:
         parts.append(f"at most {counted(rule.categories, 'category', 'categories')}")
-    return ", ".join(parts if model.refine else [*parts, "no refine"])
+    return ", ".join(parts + ["no refine"] * (not model.refine) + ["replace"] * rule.replace)
+
+
+def describe_class(name: str) -> str:
+    return f"class '{printable(name)[:_LONGEST_CLASS]}'"
 
 
 def summarise(outcome: Outcome) -> str:
@@ -49,9 +53,9 @@ def summarise(outcome: Outcome) -> str:
         pictures = draw_prototypes(model, captions, one_row=True)
         lines += ["", "The largest categories:", *pictures]
     lines += ["", outcome.headline]
-    if outcome.agreement:
+    if outcome.agreement and model.job is Job.CLUSTER:
         lines.append(f"Against the label: {outcome.agreement}")
-    return "\n".join([*lines, *outcome.advice, *filter(None, [outcome.verdict])])
+    return "\n".join([*lines, *outcome.notes, *outcome.advice, *filter(None, [outcome.verdict])])
 
 
 def _as_typed(number: Fraction) -> str:
@@ -75,10 +79,13 @@ def _aligned(table: list[list[str]]) -> list[str]:
 
 def _captions(outcome: Outcome) -> dict[int, list[str]]:
     captions, sizes = {}, outcome.training.sizes
+    classes = outcome.training.model.category_classes
     for category in outcome.largest_first[:_SHOWN_PROTOTYPES]:
         if size := int(sizes[category]):
             captions[category] = [f"category {category}", counted(size, "member")]
-            if outcome.agreement:
+            if (name := classes[category]) is not None:
+                captions[category].append(describe_class(name))
+            elif outcome.agreement:
                 name, rows = outcome.agreement.commonest[category]
                 captions[category].append(f"{rows / size:.0%} '{printable(name)[:_LONGEST_CLASS]}'")
     return captions

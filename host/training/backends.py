@@ -4,8 +4,9 @@ The simulators and the serial driver are imported on use: a run of the golden mo
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,7 +17,7 @@ from art1.golden.network import Network
 from art1.golden.parameters import Rule
 from art1.host.model import Model
 from art1.host.system.progress import notice_if_slow
-from art1.host.training.sizing import CoreSize, round_capacity
+from art1.host.training.sizing import DEFAULT_ROOM, CoreSize, round_capacity, round_classes
 from art1.host.training.trainer import Runner, Schedule
 from art1.sim.toolchain import SIMULATORS
 
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from art1.rtl.parameters import CoreParameters
     from art1.sim.simulation import Simulation
 
-__all__ = ["Target", "golden_runner", "learning", "predicting", "simulate"]
+__all__ = ["Target", "following", "golden_runner", "learning", "predicting", "simulate"]
 
 _SERIAL = "serial:"
 
@@ -39,7 +40,6 @@ class Target:
     stalls: int | None = None
     waves: Path | None = None
     baud: int | None = None
-    resume: bool = False  # go on from the prototypes that a board holds
     checked: bool = False  # compare every answer with the golden model's
     shows_progress: bool = False
 
@@ -51,9 +51,8 @@ class Target:
         for option in "core", "stalls", "waves":
             if getattr(self, option) is not None and self.backend not in SIMULATORS:
                 raise InputError(f"--{option} needs --backend verilator or icarus")
-        for option in "baud", "resume":
-            if getattr(self, option) and not self.port:
-                raise InputError(f"--{option} needs --backend serial:PORT")
+        if self.baud and not self.port:
+            raise InputError("--baud needs --backend serial:PORT")
 
     @property
     def port(self) -> str | None:
@@ -62,28 +61,30 @@ class Target:
 
 def golden_runner(model: Model, *, shows_progress: bool = False) -> Runner:
     network = Network(model.encoding.width, model.rule)
-    network.write_prototypes(model.prototypes)
+    network.write_state(model.state)
     return Runner(network, model, shows_progress=shows_progress)
 
 
-@contextmanager
-def learning(target: Target, model: Model, patterns: Bits, schedule: Schedule) -> Iterator[Runner]:
+def learning(
+    target: Target, model: Model, patterns: Bits, schedule: Schedule
+) -> AbstractContextManager[Runner]:
     """For this training run. Unless its size is set, a simulated core has room for all of it."""
 
     def needed() -> int:
         runner = golden_runner(model, shows_progress=target.shows_progress)
         return len(runner.train(patterns, schedule, "sizing the core, epoch").model.prototypes)
 
-    with _running(target, model, needed) as runner:
-        yield runner
+    return _running(target, _bounded(target, model), needed)
 
 
-@contextmanager
-def predicting(target: Target, model: Model) -> Iterator[Runner]:
-    """A limit on new categories plays no part here, so it need not fit the back end."""
-    unlimited = replace(model, rule=replace(model.rule, categories=None))
-    with _running(target, unlimited, lambda: len(model.prototypes)) as runner:
-        yield runner
+def following(target: Target, model: Model) -> AbstractContextManager[Runner]:
+    """For learning data that is yet to come. A simulated core has room for the model to double."""
+    needed = max(2 * len(model.prototypes), DEFAULT_ROOM)
+    return _running(target, _bounded(target, model), lambda: needed)
+
+
+def predicting(target: Target, model: Model) -> AbstractContextManager[Runner]:
+    return _running(target, model, lambda: len(model.prototypes), learns=False)
 
 
 def simulate(
@@ -111,43 +112,67 @@ def simulate(
     return simulation, description
 
 
-@contextmanager
-def _running(target: Target, model: Model, needed: Callable[[], int]) -> Iterator[Runner]:
-    width, rule = model.encoding.width, model.rule
-    device: Backend
-    simulation, description = None, "the golden model"
-    if target.port:
-        from art1.host.training.board_backup import connect
+def _bounded(target: Target, model: Model) -> Model:
+    """Replacement starts when the network is full, so it needs a size."""
+    if not model.rule.replace or model.rule.categories or target.port or target.size.preset:
+        return model
+    limit = max(DEFAULT_ROOM, len(model.prototypes))
+    return model.with_rule(replace(model.rule, categories=limit))
 
-        device, model = connect(target.port, target.baud, model, resume=target.resume)
-        description = f"the board on {target.port}"
+
+def _for_predicting(model: Model, *, keeps_marks: bool = False) -> Model:
+    """A limit and replacement play no part in it, so the back end need not serve them."""
+    replaces = model.rule.replace and keeps_marks
+    return model.with_rule(replace(model.rule, categories=None, replace=replaces))
+
+
+@contextmanager
+def _running(
+    target: Target, model: Model, needed: Callable[[], int], *, learns: bool = True
+) -> Iterator[Runner]:
+    loaded = model if learns else _for_predicting(model)
+    width, rule = model.encoding.width, loaded.rule
+    device: Backend
+    simulation, description, on_read, is_recorded = None, "the golden model", None, False
+    if target.port:
+        from art1.host.training.board_backup import connect, examine, record
+
+        board = examine(target.port, target.baud, rule)
+        if not learns:  # a later run may resume from the board
+            loaded = _for_predicting(model, keeps_marks=board.parameters.replacement)
+        device, description = connect(board, loaded), f"the board on {target.port}"
+        on_read, is_recorded = partial(record, target.port), board.recorded and board.holds(loaded)
     elif target.backend in SIMULATORS:
-        simulation, description = simulate(target, _core(target.size, model, needed), width, rule)
+        simulation, description = simulate(target, _core(target.size, loaded, needed), width, rule)
         device = simulation
     else:
         description += ", against itself: no hardware was checked" * target.checked
-        is_sized = target.size.preset is not None or target.size.inputs is not None
-        core = _core(target.size, model, lambda: 1) if is_sized else None
+        is_sized = replace(target.size, categories=None) != CoreSize()
+        core = _core(target.size, loaded, lambda: 1) if is_sized else None
         device = Network(width, rule, core.categories if core and target.size.preset else None)
     with device:
         backend = device
         if target.checked:
             from art1.sim.scoreboard import Lockstep
 
-            backend = Lockstep(device, rule)
-        backend.write_prototypes(model.prototypes)
-        yield Runner(backend, model, description, simulation, target.shows_progress)
+            backend = Lockstep(device, loaded.rule)
+        backend.write_state(loaded.state)
+        if on_read and not is_recorded:
+            on_read(replace(model, state=loaded.state))
+        yield Runner(backend, loaded, description, simulation, target.shows_progress, on_read)
 
 
 def _core(size: CoreSize, model: Model, needed: Callable[[], int]) -> "CoreParameters":
-    held, limit = len(model.prototypes), model.rule.categories
+    held, limit, classes = len(model.prototypes), model.rule.categories, len(model.class_names)
     if size.categories is not None:  # a limit stops new categories, and evicts none
         size = replace(size, categories=max(size.categories, held))
     capacity = max(limit or 1, held)
     if size.preset is None and size.categories is None and limit is None:
         capacity = round_capacity(needed())
-    core = size.parameters(model.rule, inputs=model.encoding.width, categories=capacity)
-    core.check_serves(model.encoding.width, model.rule)
+    core = size.parameters(
+        model.rule, inputs=model.encoding.width, categories=capacity, classes=round_classes(classes)
+    )
+    core.check_serves(model.encoding.width, model.rule, classes)
     if held > core.categories:
         raise InputError(f"the model has {held} categories, and the core holds {core.categories}")
     return core

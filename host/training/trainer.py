@@ -1,16 +1,25 @@
-"""Learning and predicting, written once for every back end."""
+"""Learning, written once for every back end."""
 
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import count
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from art1.golden.backend import Backend
 from art1.golden.bits import Bits
-from art1.golden.operations import RESULT, Results, Status, count_changes
+from art1.golden.operations import (
+    RESULT,
+    Classes,
+    Present,
+    Presentation,
+    Results,
+    Status,
+    count_changes,
+)
 from art1.golden.parameters import Rule
 from art1.host.model import Model
 from art1.host.system.progress import progress
@@ -23,10 +32,38 @@ __all__ = ["Epoch", "Runner", "Schedule", "Training"]
 _BLOCK = 8192  # patterns between reports of progress
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Schedule:
-    epochs: int | None = None  # None: until an epoch changes nothing
+    """How a set of patterns is learned."""
+
+    epochs: int | None = None  # None: until an epoch changes nothing, or one with replacement
     shuffle: int | None = None  # seeds one order, which every epoch keeps
+    classes: Classes | None = None  # each pattern's, to be taught with it
+    left_out: Bits | None = None  # patterns that are only labelled, at the end of each epoch
+    vigilance: Fraction | None = None  # to learn at, where the model's own is an alarm threshold
+
+    def epoch_numbers(self, rule: Rule) -> Iterable[int]:
+        if self.epochs is None:
+            return [1] if rule.replace else count(1)
+        return range(1, self.epochs + 1)
+
+    def order(self, rows: int) -> NDArray[np.intp]:
+        if self.shuffle is None:
+            order = np.arange(rows)
+        else:
+            order = np.random.default_rng(self.shuffle).permutation(rows)
+        if self.left_out is None:
+            return order
+        return order[np.argsort(self.left_out[order], kind="stable")]
+
+    def requests(self, patterns: Bits, refine: bool) -> tuple[Present, Present]:
+        """One epoch, in `order`: the patterns that are learned, and those that are left out."""
+        whole = Present(patterns, True, refine, self.classes)
+        if self.shuffle is not None or self.left_out is not None:
+            whole = whole.select(self.order(len(patterns)))
+        learned = len(patterns) - (0 if self.left_out is None else int(self.left_out.sum()))
+        rest = replace(whole.select(slice(learned, None)), commit=False, refine=False)
+        return whole.select(slice(learned)), rest
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,28 +100,30 @@ class Training:
         return bool(self.epochs) and not self.epochs[-1].changes
 
 
-@dataclass(frozen=True)
+@dataclass
 class Runner:
-    """Drives `backend`, which holds `model`. `simulation` is the simulator behind it, if any."""
+    """Drives `backend`, which starts with `model`. `simulation` is the simulator behind it."""
 
     backend: Backend
     model: Model
     description: str = "the golden model"
     simulation: "Simulation | None" = None
     shows_progress: bool = False
+    on_read: Callable[[Model], object] | None = None  # told of each model that is read back
 
     def train(self, patterns: Bits, schedule: Schedule, task: str = "epoch") -> Training:
-        restore = slice(None)
-        if schedule.shuffle is not None:
-            order = np.random.default_rng(schedule.shuffle).permutation(len(patterns))
-            patterns, restore = patterns[order], np.argsort(order)
+        rule = self.model.rule
+        requests = schedule.requests(patterns, self.model.refine)
+        restore = np.argsort(schedule.order(len(patterns)), kind="stable")
+        if schedule.vigilance:
+            self.backend.configure(replace(rule, vigilance=schedule.vigilance))
         epochs = []
-        for number in count(1) if schedule.epochs is None else range(1, schedule.epochs + 1):
-            results = self._present(f"{task} {number}", patterns, True, self.model.refine)
+        for number in schedule.epoch_numbers(rule):
+            results = self.run(f"{task} {number}", requests)
             epochs.append(
                 Epoch(
-                    labels=results["category"][restore].copy(),
-                    statuses=results["status"][restore].copy(),
+                    labels=results["category"][restore],
+                    statuses=results["status"][restore],
                     changes=count_changes(results),
                     births=np.flatnonzero(results["status"] == Status.NEW),
                     cycles=self.simulation.cycles if self.simulation else None,
@@ -92,31 +131,46 @@ class Runner:
             )
             if schedule.epochs is None and not epochs[-1].changes:
                 break
-        return Training(replace(self.model, prototypes=self.backend.read_prototypes()), epochs)
+        if schedule.vigilance:
+            self.backend.configure(rule)
+        return Training(self.current(), epochs)
+
+    def current(self) -> Model:
+        """The model as the back end holds it now."""
+        model = replace(self.model, state=self.backend.read_state())
+        if self.on_read:
+            self.on_read(model)
+        return model
 
     def predict(self, patterns: Bits) -> Results:
-        return self._present("labelling", patterns, False, False)
+        return self.run("labelling", [Present(patterns, commit=False, refine=False)])
 
     def familiarity(self, patterns: Bits) -> NDArray[np.float64]:
         """The best score of any category: that of the winner at the lowest vigilance."""
         rule = self.model.rule
-        lowest = Fraction(1, self.backend.inputs)
-        self.backend.configure(Rule(lowest, rule.L, rule.uncommitted, rule.categories))
-        results = self._present("scoring", patterns, False, False)
+        self.backend.configure(replace(rule, vigilance=Fraction(1, self.backend.inputs)))
+        results = self.predict(patterns)
         self.backend.configure(rule)
         return results["overlap"] / (float(rule.L - 1) + results["prototype_size"])
 
-    def _present(self, task: str, patterns: Bits, commit: bool, refine: bool) -> Results:
-        with progress(task if self.shows_progress else None, len(patterns)) as report:
+    def run(self, task: str, requests: Sequence[Presentation]) -> Results:
+        """The results of all `requests`, one after another."""
+        requests = [request for request in requests if len(request.patterns)]
+        results = np.empty(sum(len(request.patterns) for request in requests), RESULT)
+        if not requests:
+            return results
+        with progress(task if self.shows_progress else None, len(results)) as report:
             if self.simulation:  # in one piece, or the pipeline would drain and count more cycles
                 self.simulation.progress = report
                 try:
-                    return self.backend.present(patterns, commit=commit, refine=refine)
+                    return np.concatenate(cast(list[Results], self.backend.execute(requests)))
                 finally:
                     self.simulation.progress = None
-            results = np.empty(len(patterns), RESULT)
-            for start in range(0, len(patterns), _BLOCK):
-                block = slice(start, start + _BLOCK)
-                results[block] = self.backend.present(patterns[block], commit=commit, refine=refine)
-                report(min(block.stop, len(patterns)))
+            done = 0
+            for request in requests:
+                for start in range(0, len(request.patterns), _BLOCK):
+                    block = request.select(slice(start, start + _BLOCK))
+                    rows = slice(done, done := done + len(block.patterns))
+                    [results[rows]] = self.backend.execute([block])
+                    report(done)
             return results

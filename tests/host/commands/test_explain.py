@@ -6,6 +6,7 @@ import pytest
 
 from art1.golden.bits import from_strings
 from art1.golden.parameters import Rule
+from art1.golden.state import State
 from art1.host.cli.main import main
 from art1.host.data.encoding import BitEncoding
 from art1.host.model import Model, save_model
@@ -68,7 +69,9 @@ def test_typed_prototypes_and_no_refine(explain):
 
 
 def test_a_saved_model_brings_its_rule_and_prototypes(explain):
-    save_model(Model(Rule(0.9), True, BitEncoding(3), from_strings(["110", "011"])), "model.json")
+    save_model(
+        Model(Rule(0.9), True, BitEncoding(3), State(from_strings(["110", "011"]))), "model.json"
+    )
     text = explain("011 --model model.json")
     assert "vigilance 0.9," in text
     assert labels(text) == [1]

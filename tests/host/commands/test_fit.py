@@ -38,6 +38,8 @@ EFFECTS = {
     "--uncommitted last": "sparse --vigilance 0.1",
     "--categories 3": "digits",
     "--no-refine": "digits",
+    "--replace": "digits --categories 3 --epochs 1",
+    "--no-replace": "digits --model replacing.json",
     "--refine": "digits --model frozen.json",
     "--epochs 1": "digits",
     "--model frozen.json": "digits",
@@ -60,6 +62,7 @@ EFFECTS = {
 OTHER_OPTIONS = {
     *("--help", "--json", "--save", "--labels", "--report", "--picture-width", "--backend"),
     *("--core", "--inputs", "--lanes", "--word", "--stalls", "--waves", "--baud", "--resume"),
+    *("--classes", "--replacement", "--no-replacement"),
 }
 
 
@@ -71,6 +74,7 @@ def test_each_option_changes_what_is_learned(option):
     write("numbers", "1.500 7\n3 1\n2 4\n9 2\n")
     write("words", "colour\nred\nblue\nred\nblue\n")
     output("fit", "digits", "--no-refine", "--save", "frozen.json")
+    output("fit", "digits", "--replace", "--categories", 3, "--save", "replacing.json")
     base = ["fit", *EFFECTS[option].split()]
     before, after = result(*base), result(*base, *option.split())
     assert (before["epochs"], before["prototypes"]) != (after["epochs"], after["prototypes"])
@@ -88,6 +92,8 @@ def test_no_option_is_left_untested(command):
     [
         ("--vigilance 1.5", "vigilance must be above 0 and at most 1, not 1.5"),
         ("--vigilance high", "vigilance must be a number"),
+        (f"--L {'9' * 400}/1", "L is out of range"),
+        ("--replace --no-replacement", "the core was built without replacement"),
         ("--L 3 --uncommitted lippmann", "at most 2 under lippmann"),
         ("--epochs -1", "--epochs: must be a whole number from 0 up"),
         ("--categories 65536", "from 1 to 65535"),
@@ -128,7 +134,7 @@ def test_shuffled_labels_are_in_input_order():
 @pytest.mark.parametrize("wanted", [1, 10, 40, 1000])
 def test_the_vigilance_found_is_the_best_there_is(wanted):
     data = write("data", DIGITS)
-    found = result("fit", data, "--target-categories", wanted)
+    found = result("fit", data, "--target-categories", wanted, "--refine", "--uncommitted", "hagan")
     counts = [result("fit", data, "--vigilance", f"{k}/64")["categories"] for k in range(1, 65)]
     assert abs(found["categories"] - wanted) == min(abs(count - wanted) for count in counts)
     assert any("nearest" in line for line in found["advice"]) == (found["categories"] != wanted)
@@ -150,10 +156,18 @@ def test_advice(options, advice):
     assert advice is None or advice in output(*arguments)
 
 
-def test_too_many_categories_at_any_vigilance_has_a_remedy_that_works():
+def test_a_target_that_needs_the_last_rule_gets_it_unless_another_is_given():
     arguments = "fit", write("data", "111111000000\n100000111111\n"), "--target-categories", 1
-    assert "--uncommitted last" in result(*arguments)["advice"][0]
-    assert result(*arguments, "--uncommitted", "last")["categories"] == 1
+    assert "--uncommitted last" in result(*arguments, "--uncommitted", "hagan")["advice"][0]
+    found = result(*arguments)
+    assert (found["categories"], found["uncommitted"]) == (1, "last")
+
+
+def test_a_small_target_keeps_whole_prototypes_and_says_how_to_repeat_it():
+    found = result("fit", "sample:digits", "--target-categories", 10)
+    assert {bits.count("1") for bits in found["prototypes"]} == {64}
+    chosen = found["notes"][0].removeprefix("Chose ").split(":")[0].split()
+    assert result("fit", "sample:digits", *chosen)["prototypes"] == found["prototypes"]
 
 
 def test_a_wide_table_is_abridged_in_the_summary_only():

@@ -83,6 +83,27 @@ def test_a_model_is_saved_from_the_board_and_restored_to_it(port):
     assert labels == output("predict", "golden.json", "fruit.csv")
 
 
+MONDAY = "colour,size\nred,small\nred,small\ngreen,big\ngreen,big\nblue,big\n"
+TUESDAY = "colour,size\namber,big\namber,big\ngreen,big\nred,small\n"
+
+
+def test_resuming_a_table_equals_going_on_from_its_model(port):
+    serial = "--backend", f"serial:{port}"
+    output("fit", write("monday", MONDAY), "--vigilance", 0.9, "--save", "m.json", *serial)
+    resumed = result("fit", write("tuesday", TUESDAY), "--resume", "--save", "r.json", *serial)
+    assert (resumed["epochs"][0]["labels"], resumed["vigilance"]) == ([3, 3, 1, 0], "9/10")
+    output("fit", "tuesday", "--model", "m.json", "--save", "m.json")
+    assert Path("r.json").read_text() == Path("m.json").read_text()
+
+
+def test_a_backup_has_the_encoding_and_the_rule_of_its_own_run(port):
+    serial = "--backend", f"serial:{port}"
+    output("fit", write("monday", MONDAY), "--vigilance", 0.9, "--save", "m.json", *serial)
+    output("fit", write("fruit.csv", FRUIT), *serial)
+    [backup] = Path().glob("art1/boards/*.json")
+    assert backup.read_text() == Path("m.json").read_text()
+
+
 def test_wider_data_and_another_L_are_refused(port):
     serial = "--backend", f"serial:{port}"
     assert "the core 128" in refusal("fit", write("wide", "1" * 129), *serial)

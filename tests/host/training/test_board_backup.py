@@ -10,7 +10,7 @@ from art1.golden.bits import from_strings, to_strings
 from art1.golden.network import Network
 from art1.rtl.parameters import CoreParameters
 from support.command import output, refusal, result, run
-from support.datasets import BITS, write
+from support.datasets import BITS, FRUIT, write
 
 SERIAL = "--backend", "serial:board"
 
@@ -77,3 +77,24 @@ def test_a_refused_run_leaves_the_board_as_it_was(board):
     assert "wider than this data's 6 bits" in refusal("fit", "data", "--resume", *SERIAL)
     assert run("predict", "large.json", "data", *SERIAL).status == 2
     assert to_strings(board.memory) == ["10101011"]
+
+
+def test_resuming_without_a_record_needs_bits_and_a_vigilance(board):
+    board.memory = from_strings(["10100000"])
+    assert "no record" in refusal(
+        "fit", write("fruit", FRUIT), "--resume", "--vigilance", 1, *SERIAL
+    )
+    assert "or --vigilance" in refusal("fit", write("data", "0101"), "--resume", *SERIAL)
+    resumed = result("fit", "data", "--resume", "--vigilance", 1, *SERIAL)
+    assert resumed["prototypes"] == ["1010", "0101"]
+
+
+def test_a_record_counts_only_while_the_board_still_holds_it(board):
+    output("fit", write("colours", "colour\nred\nblue\nred\nblue\n"), *SERIAL)
+    board.memory = from_strings(["11000000"])
+    assert "no record" in refusal("fit", "colours", "--resume", *SERIAL)
+
+
+def test_a_board_that_lacks_a_feature_is_refused(board):
+    line = refusal("fit", write("data", BITS), "--replace", *SERIAL)
+    assert "the board on board cannot run this: the core was built without replacement" in line
