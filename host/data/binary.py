@@ -1,78 +1,48 @@
-"""Tables that are bit patterns already: 0 and 1, ±1 or bit strings."""
+"""Columns as bit patterns: 0 and 1, ±1, True and False, bit strings, or numbers and a threshold."""
 
 from collections import Counter
 
 import numpy as np
 
 from art1.golden.bits import Bits, from_strings
-from art1.host.data.cells import is_bit_string, quoted
+from art1.host.data.cells import quoted
 from art1.host.data.column import Column
+from art1.host.data.guesses import holds_bit_strings
 
-__all__ = ["are_bits", "bits_of", "holds_bit_strings"]
-
-_LEAST_CODE_LENGTH = 4  # 01, 10 and 11 may be months
-_LEAST_UNPADDED_LENGTH = 8  # with no leading zero, 1000 and 1100 may be prices
-_CELLS_PER_STRAY = 1000
+__all__ = ["bits_of", "thresholded"]
 
 
-def holds_bit_strings(column: Column) -> bool:
-    """Whether it is plainly meant as strings of several bits, whatever else the table holds."""
-    return column.is_mostly(is_bit_string) and any(
-        len(text) >= (_LEAST_CODE_LENGTH if text[0] == "0" else _LEAST_UNPADDED_LENGTH)
-        for text in filter(is_bit_string, column.sample)
-    )
-
-
-def are_bits(columns: list[Column]) -> bool:
-    """Whether they are meant as bit patterns. A slip or two is for `bits_of` to report."""
-    if len(columns) == 1 and columns[0].is_mostly(_mostly_bits):
-        return True
-    strays, allowed = 0, max(1, len(columns) * len(columns[0]) // _CELLS_PER_STRAY)
-    zeros = minus_ones = 0
-    for column in columns:
-        if not _is_strings(column):
-            numbers = column.numbers
-            low, zero, high = (np.count_nonzero(numbers == bit) for bit in (-1, 0, 1))
-            strays += len(numbers) - low - zero - high
-            zeros, minus_ones = zeros + zero, minus_ones + low
-        if strays + min(zeros, minus_ones) > allowed:
-            return False
-    return bool(2 * strays < len(columns) * len(columns[0]))
-
-
-def bits_of(columns: list[Column]) -> Bits:
+def bits_of(columns: list[Column], *, one_each: bool = False) -> Bits:
     """The columns side by side. The first cell that is not bits is an error."""
-    strings = [_is_strings(column, alone=len(columns) == 1) for column in columns]
-    single = [column for column, several in zip(columns, strings, strict=True) if not several]
+    alone = len(columns) == 1
+    strings = {c for c in columns if not one_each and holds_bit_strings(c, alone=alone)}
+    single = [column for column in columns if column not in strings]
     off = max((0, -1), key=lambda off: sum(np.count_nonzero(c.numbers == off) for c in single))
-    parts = [
-        _string_bits(column) if several else _single_bits(column, off)
-        for column, several in zip(columns, strings, strict=True)
-    ]
-    return parts[0] if len(parts) == 1 else np.hstack(parts)
+    parts = [_string_bits(c) if c in strings else _single_bits(c, off) for c in columns]
+    return parts[0] if alone else np.hstack(parts)
 
 
-def _mostly_bits(text: str) -> bool:
-    bits = text.count("0") + text.count("1")
-    return len(text) > 1 and "." not in text and 3 * bits > 2 * len(text)
-
-
-def _is_strings(column: Column, *, alone: bool = False) -> bool:
-    several = [text for text in column.sample if len(text) > 1 and is_bit_string(text)]
-    if alone:
-        return any(len(text) > 2 and _mostly_bits(text) for text in column.sample) or bool(several)
-    regular = len(several) == len(column.sample) and len(set(map(len, several))) == 1
-    return regular or holds_bit_strings(column)
+def thresholded(columns: list[Column], threshold: float) -> Bits:
+    bits = np.empty((len(columns), len(columns[0])), np.bool_)
+    for column, its_bits in zip(columns, bits, strict=True):
+        numbers = column.numbers
+        if (unread := np.isnan(numbers)).any():
+            row = int(unread.argmax())
+            raise column.error(f"--threshold needs a number, not {quoted(column.cell(row))}", row)
+        its_bits[:] = numbers >= threshold
+    return np.ascontiguousarray(bits.T)
 
 
 def _single_bits(column: Column, off: int) -> Bits:
-    on = column.numbers == 1
-    if len(strays := np.flatnonzero(~on & (column.numbers != off))):
-        cell = column.cell(strays[0])
+    numbers = column.numbers
+    on = numbers == 1
+    if (strays := ~on & (numbers != off)).any():
+        row = int(strays.argmax())
+        cell = column.cell(row)
         raise column.error(
             f"{quoted(cell) if cell else 'an empty cell'} is not {off} or 1, unlike the rest: mend "
-            f"it, or read the file as a table with --text {column.position}",
-            strays[0],
+            f"it, add --threshold 1 for counts, or read a table with --text {column.position}",
+            row,
         )
     return on[:, None]
 

@@ -5,25 +5,25 @@ import unicodedata
 from math import isfinite, nan
 
 __all__ = [
+    "BOOLEANS",
     "MISSING",
-    "decimal_mark",
+    "class_key",
     "fold",
     "is_bit_string",
     "is_missing_number",
     "is_number",
-    "is_quantity",
     "parse_number",
     "printable",
     "quoted",
 ]
 
 MISSING = "?"
+BOOLEANS = {"false": 0.0, "true": 1.0}
 _MISSING_NUMBERS = {"", MISSING, "-", "na", "n/a", "#n/a", "nan", "null", "none"}
 _GROUPED = {  # by decimal mark: the other mark, a space or an apostrophe may separate thousands
     ".": re.compile(r"[-+]?[1-9]\d{0,2}([,\s'’])\d{3}(\1\d{3})*(\.\d*)?"),
     ",": re.compile(r"[-+]?[1-9]\d{0,2}([.\s'’])\d{3}(\1\d{3})*(,\d*)?"),
 }
-_QUANTITY = re.compile(r"[-+]?([$€£¥]\s?-?\d[\d.,\s]*|\d[\d.,\s]*[^\d.,\s]{1,4})")
 _BIT_STRING = re.compile("[01]+(_[01]+)*")
 _LONGEST_QUOTE = 40
 
@@ -31,6 +31,11 @@ _LONGEST_QUOTE = 40
 def fold(text: str) -> str:
     """The same for all spellings that differ only in case, spacing, accents' form or full stops."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
+
+
+def class_key(text: str) -> str:
+    """The same for all spellings of a class. In a short code, such as a letter, case matters."""
+    return fold(text) if len(text) > 2 else text
 
 
 def parse_number(text: str, decimal: str) -> float:
@@ -48,17 +53,6 @@ def parse_number(text: str, decimal: str) -> float:
 
 def is_number(text: str) -> bool:
     return any(isfinite(parse_number(text, decimal)) for decimal in ".,")
-
-
-def is_quantity(text: str) -> bool:
-    """Whether it is a number with a unit or a currency."""
-    return _QUANTITY.fullmatch(text) is not None
-
-
-def decimal_mark(text: str) -> str | None:
-    """The mark that `text` needs to be a number, if only one will do: 1,234 is read both ways."""
-    marks = [decimal for decimal in ".," if isfinite(parse_number(text, decimal))]
-    return marks[0] if len(marks) == 1 else None
 
 
 def is_missing_number(text: str) -> bool:

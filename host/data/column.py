@@ -1,7 +1,7 @@
 """One column of a table, as it was written."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,11 +13,13 @@ from numpy.dtypes import StringDType
 from numpy.typing import NDArray
 
 from art1.golden.errors import InputError
-from art1.host.data.cells import is_missing_number, is_number, parse_number, printable, quoted
+from art1.host.data.cells import BOOLEANS, is_missing_number, parse_number, printable
 
-__all__ = ["SAMPLE_ROWS", "Column"]
+__all__ = ["SAMPLE_ROWS", "Column", "check_table_size", "columns_of"]
 
 SAMPLE_ROWS = 500  # enough to tell what kind of thing a file or a column holds
+_MAX_COLUMNS = 10_000
+_MAX_CELLS = 200_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +32,8 @@ class Column:
     codes: NDArray[np.int32]
     lines: NDArray[np.intp]  # where each row starts in the file
     name: str | None = None
-    decimal: str | None = "."  # None: the file does not show which mark it uses
+    decimal: str = "."
+    is_nominal: bool = False  # its file or DataFrame declares that it holds values, not amounts
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -38,6 +41,10 @@ class Column:
     @property
     def title(self) -> str:
         return self.name or f"column {self.position}"
+
+    @property
+    def is_text(self) -> bool:
+        return isinstance(self.spellings.dtype, StringDType)
 
     def error(self, problem: str, row: int | None = None) -> InputError:
         line = "" if row is None else f"line {self.lines[row]}, "
@@ -71,26 +78,31 @@ class Column:
             sample[str(spelling)] += rows
         return sample
 
-    def is_mostly(self, kind: Callable[[str], bool]) -> bool:
+    def is_mostly(self, kind: Callable[[str], object]) -> bool:
         """Whether at least half of the sample is of that kind."""
         of_kind = sum(times for text, times in self.sample.items() if kind(text))
         return 2 * of_kind >= self.sample.total()
 
     @cached_property
-    def distinct(self) -> tuple[list[str], NDArray[np.int32]]:
-        """The different cells in order of appearance, and for each row an index into them."""
+    def distinct(self) -> tuple[list[str], NDArray[Any]]:
+        """The different cells, and for each row an index into them."""
+        if not self.is_text:
+            numbers, merged = np.unique(self.spellings, return_inverse=True)
+            return numbers.astype(StringDType()).tolist(), merged[self.codes]
         index: defaultdict[str, int] = defaultdict(count().__next__)
         merged = np.fromiter(map(index.__getitem__, self._texts()), np.int32)
         return list(index), self.codes if len(index) == len(merged) else merged[self.codes]
 
     @property
     def numbers(self) -> NDArray[np.float64]:
-        """NaN where a cell is missing or is not a finite number."""
+        """True is 1 and False is 0. NaN where a cell is missing or is not a finite number."""
         return self._parsed[self.codes]
 
     @cached_property
     def words(self) -> NDArray[np.intp]:
         """The rows whose cell is neither a number nor missing."""
+        if not self.is_text:
+            return np.flatnonzero(np.isinf(self.spellings)[self.codes])
         unread = np.isnan(self._parsed)
         unread[unread] = [not is_missing_number(str(text)) for text in self.spellings[unread]]
         return np.flatnonzero(unread[self.codes])
@@ -105,17 +117,43 @@ class Column:
     @cached_property
     def _parsed(self) -> NDArray[np.float64]:
         """The number that each spelling stands for."""
-        is_text = isinstance(self.spellings.dtype, StringDType)
-        if not is_text or (self.decimal != "," and "_" not in "".join(self.sample)):
-            with suppress(ValueError):
+        if not self.is_text or (self.decimal == "." and "_" not in "".join(self._texts())):
+            with suppress(ValueError):  # NumPy is quick, and like float() it takes 1_2 for 12
                 numbers = self.spellings.astype(np.float64)
                 return np.where(np.isfinite(numbers), numbers, np.nan)
-        texts = self._texts()
-        for code, text in enumerate(texts if self.decimal is None else ()):
-            if "," in text and is_number(text):
-                raise self.error(
-                    f"the comma in {quoted(text)} may mark decimals or thousands: "
-                    "give the decimal mark with --decimal , or --decimal .",
-                    int(np.argmax(self.codes == code)),
-                )
-        return np.array([parse_number(text, self.decimal or ".") for text in texts])
+        texts, decimal = self._texts(), self.decimal
+        return np.array([BOOLEANS.get(text.lower(), parse_number(text, decimal)) for text in texts])
+
+
+def columns_of(
+    source: str, arrays: Sequence[NDArray[Any]], lines: NDArray[np.intp] | None = None
+) -> list[Column]:
+    """A column for each array. Numbers stay numbers, and anything else becomes text."""
+    rows = len(arrays[0])
+    check_table_size(source, rows, len(arrays))
+    in_order = np.arange(rows, dtype=np.int32)
+    lines = np.arange(1, rows + 1) if lines is None else lines
+
+    def stored(cells: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.int32]]:
+        if cells.dtype.kind in "biuf":
+            return np.ascontiguousarray(cells, np.uint8 if cells.dtype == bool else None), in_order
+        index: defaultdict[object, int] = defaultdict(count().__next__)
+        codes = np.fromiter(map(index.__getitem__, map(_text, cells.tolist())), np.int32, rows)
+        return np.strings.strip(np.array(list(index), StringDType())), codes
+
+    return [Column(source, i, *stored(cells), lines) for i, cells in enumerate(arrays, 1)]
+
+
+def check_table_size(source: str, rows: int, columns: int) -> None:
+    if columns > _MAX_COLUMNS or rows * columns > _MAX_CELLS:
+        raise InputError(
+            f"{source}: the limit for a table is {_MAX_COLUMNS:,} columns and {_MAX_CELLS:,} cells"
+        )
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, bytes):
+        return cell.decode(errors="backslashreplace")
+    return "" if cell is None or cell != cell else str(cell)  # NaN differs from itself

@@ -1,10 +1,12 @@
 """How rows become patterns. A model keeps this, so that later data is read the same way."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import isfinite, isqrt
 
 import numpy as np
+from numpy.typing import NDArray
 
 from art1.golden.bits import Bits
 from art1.golden.errors import InputError
@@ -13,10 +15,14 @@ from art1.host.data.cells import printable
 from art1.host.data.column import Column
 from art1.host.data.features import Feature, Values
 from art1.host.data.layout import Layout, Role
+from art1.host.data.settings import ReadSettings
 
-__all__ = ["BitEncoding", "Encoding", "TableEncoding"]
+__all__ = ["BitEncoding", "Encoding", "Outside", "TableEncoding", "threshold_of"]
+
+Outside = dict[int, list[str]]  # for each row that an encoding cannot hold, the columns at fault
 
 _WIDEST_PICTURE = 32
+_LISTED_NAMES = 6
 
 
 @dataclass(frozen=True)
@@ -29,8 +35,15 @@ class BitEncoding:
     paired: bool = False  # the data came with its complements appended; this shapes pictures only
     picture_width: int | None = None
     layout: Layout | None = None  # None if the rows held nothing else, and had no header
+    decimal: str | None = None  # the data's decimal mark, if it showed one
+    format: str | None = None  # the data's format, if an extension cannot show it
 
     def __post_init__(self) -> None:
+        if self.complement and self.bits <= MAX_INPUTS < self.width:
+            raise InputError(
+                f"{self.bits} bits and their complements pass the limit of {MAX_INPUTS}: "
+                "use --no-complement"
+            )
         check_count("the bits in a pattern", self.width, MAX_INPUTS)
         if self.picture_width is not None:
             check_count("the picture width", self.picture_width, MAX_INPUTS)
@@ -56,8 +69,42 @@ class BitEncoding:
         columns = self.picture_width or (side if is_square else min(pixels, _WIDEST_PICTURE))
         return -(-pixels // columns), columns
 
+    @cached_property
+    def names(self) -> tuple[str, ...] | None:
+        """The name of each bit, if each had a column of its own below a header."""
+        names = self.layout.input_names if self.layout else None
+        return names if names and len(names) == self.bits else None
+
+    @cached_property
+    def titles(self) -> list[str]:
+        """The names, unless pictures say more: as for images, or for names such as x1, x2, x3."""
+        stems = {re.sub(r"\d+", "", name) for name in self.names or ()}
+        is_named = len(stems) > 1 or self.format == "items"
+        return list(self.names or ()) if is_named and self.picture_width is None else []
+
+    @property
+    def columns(self) -> list[tuple[str, NDArray[np.intp]]]:
+        """The name of each input, and its bits in a pattern."""
+        inputs = self.width // (1 + self.has_complements) if not self.names else self.bits
+        names = self.names or [f"bit {bit}" for bit in range(inputs)]
+        return [(name, np.arange(bit, self.width, inputs)) for bit, name in enumerate(names)]
+
     def encode(self, bits: Bits) -> Bits:
         return np.hstack([bits, ~bits]) if self.complement else bits
+
+    def carry_over(self, prototypes: Bits, earlier: "Encoding") -> Bits:
+        """Prototypes of the encoding that this one extends. No member had a new item."""
+        if not isinstance(earlier, BitEncoding) or earlier.bits == self.bits:
+            return prototypes
+        absent = self.encode(np.zeros((len(prototypes), self.bits), np.bool_))
+        absent[:, np.arange(self.width) % self.bits < earlier.bits] = prototypes
+        return absent
+
+    def shared(self, prototype: Bits) -> list[str | None]:
+        """For each bit: 'yes' if all members of a category have it, and 'no' if none has."""
+        off = prototype[self.bits :] if self.complement else np.zeros(self.bits, np.bool_)
+        pairs = zip(prototype[: self.bits], off, strict=True)
+        return ["yes" if is_on else "no" if is_off else None for is_on, is_off in pairs]
 
     def describe(self) -> list[str]:
         how = (
@@ -65,6 +112,9 @@ class BitEncoding:
             if self.threshold is None
             else f"on where a number is {self.threshold:g} or more"
         )
+        if self.names:
+            more = ", ..." * (self.bits > _LISTED_NAMES)
+            how += printable(f": {', '.join(self.names[:_LISTED_NAMES])}{more}")
         lines = [f"{_bit_range(slice(0, self.bits))}: {how}"]
         if self.complement:
             lines.append(f"{_bit_range(slice(self.bits, self.width))}: their complements")
@@ -81,6 +131,7 @@ class TableEncoding:
 
     features: tuple[Feature, ...]
     layout: Layout
+    decimal: str | None = None  # the data's decimal mark, if it showed one
 
     def __post_init__(self) -> None:
         if len(self.features) != self.layout.roles.count(Role.INPUT) or not self.features:
@@ -90,7 +141,7 @@ class TableEncoding:
             raise InputError(
                 f"the columns take {self.width} bits, and the limit is {MAX_INPUTS}: --ignore some "
                 f"({printable(widest.name)} takes {widest.width}), use fewer --levels, "
-                "or for images give a --threshold"
+                "or give --threshold 1 for counts and --threshold T for images"
             )
 
     @cached_property
@@ -110,22 +161,40 @@ class TableEncoding:
     def width(self) -> int:
         return max(span.stop for span in self.spans)
 
-    def encode(self, columns: list[Column], warnings: list[str]) -> Bits:
-        patterns = np.ones((len(columns[0]), self.width), np.bool_)
-        for feature, span, column in zip(self.features, self.spans, columns, strict=True):
-            patterns[:, span] &= feature.encode(column, warnings)
-        return patterns
+    @property
+    def names(self) -> tuple[str, ...] | None:
+        """The names of the input columns, if they had a header."""
+        return self.layout.input_names
 
-    def extended(self, columns: list[Column]) -> "TableEncoding":
-        """With bits for the values that are new in `columns`."""
-        features = (
-            feature.extended(column) if isinstance(feature, Values) else feature
-            for feature, column in zip(self.features, columns, strict=True)
-        )
+    @property
+    def titles(self) -> list[str]:
+        return [feature.name for feature in self.features]
+
+    @property
+    def columns(self) -> list[tuple[str, NDArray[np.intp]]]:
+        """The name of each input, and its bits in a pattern."""
+        pairs = zip(self.titles, self.spans, strict=True)
+        return [(title, np.arange(span.start, span.stop)) for title, span in pairs]
+
+    def encode(self, columns: list[Column], warnings: list[str]) -> tuple[Bits, Outside]:
+        patterns, outside = np.ones((len(columns[0]), self.width), np.bool_), {}
+        for feature, span, column in zip(self.features, self.spans, columns, strict=True):
+            bits, is_outside = feature.encode(column, warnings)
+            patterns[:, span] &= bits
+            for row in is_outside.nonzero()[0].tolist():
+                outside.setdefault(row, []).append(feature.name)
+        return patterns, outside
+
+    def extended(self, columns: list[Column], warnings: list[str]) -> "TableEncoding":
+        """One that holds every row of `columns`, with bits for the values that are new."""
+        pairs = zip(self.features, columns, strict=True)
+        features = (feature.extended(column, warnings) for feature, column in pairs)
         return replace(self, features=tuple(features))
 
-    def carry_over(self, prototypes: Bits, earlier: "TableEncoding") -> Bits:
+    def carry_over(self, prototypes: Bits, earlier: "Encoding") -> Bits:
         """Prototypes of the encoding that this one extends. No member had a new value."""
+        if not isinstance(earlier, TableEncoding):
+            return prototypes
         moved = np.zeros((len(prototypes), self.width), np.bool_)
         for old, old_span, new, span in zip(
             earlier.features, earlier.spans, self.features, self.spans, strict=True
@@ -149,6 +218,11 @@ class TableEncoding:
 
 
 Encoding = BitEncoding | TableEncoding
+
+
+def threshold_of(encoding: Encoding | None, settings: ReadSettings) -> float | None:
+    """The model's, or for new data the option's."""
+    return encoding.threshold if isinstance(encoding, BitEncoding) else settings.threshold
 
 
 def _bit_range(span: slice) -> str:

@@ -31,10 +31,13 @@ def encoding_from_json(document: Json) -> Encoding:
                 optional(document, "paired", bool) or False,
                 optional(document, "picture_width", int),
                 None if layout is None else _layout(layout),
+                _one_of(document, "decimal", ".", ","),
+                _one_of(document, "format", "items", "drawn", "packed"),
             )
         case "table":
             features = tuple(map(_feature, required(document, "features", list)))
-            return TableEncoding(features, _layout(required(document, "layout", dict)))
+            layout = _layout(required(document, "layout", dict))
+            return TableEncoding(features, layout, _one_of(document, "decimal", ".", ","))
         case kind:
             raise InputError(f"there is no encoding of kind {kind!r}")
 
@@ -48,9 +51,20 @@ def _feature(document: Json) -> Feature:
             low, high, median = (
                 required(document, key, float) for key in ("low", "high", "median")
             )
-            return Thermometer(name, low, high, median, required(document, "levels", int))
+            levels = required(document, "levels", int)
+            document = {"least": low, "greatest": high} | document  # version 1 kept only the steps
+            least, greatest = (required(document, key, float) for key in ("least", "greatest"))
+            decimals = optional(document, "decimals", int)
+            return Thermometer(name, low, high, median, levels, least, greatest, decimals)
         case kind:
             raise InputError(f"there is no feature of kind {kind!r}")
+
+
+def _one_of(document: Json, key: str, *choices: str) -> str | None:
+    value = optional(document, key, str)
+    if value not in (None, *choices):
+        raise InputError(f"{key!r} cannot be {value!r}")
+    return value
 
 
 def _layout(document: Json) -> Layout:

@@ -1,7 +1,6 @@
 """The two codes for a table's column: one bit per value, or a complemented thermometer."""
 
-from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import floor, isfinite, log10
 
@@ -11,25 +10,16 @@ from numpy.typing import NDArray
 from art1.golden.bits import Bits
 from art1.golden.errors import InputError
 from art1.golden.parameters import MAX_INPUTS, check_count
-from art1.host.data.cells import MISSING, fold, is_missing_number, parse_number, quoted
+from art1.host.data.cells import BOOLEANS, MISSING, fold, is_missing_number, parse_number, quoted
 from art1.host.data.column import Column
 
-__all__ = ["MOST_GRADES", "Feature", "Thermometer", "Values", "is_numeric"]
+__all__ = ["Feature", "Thermometer", "Values"]
 
-MOST_GRADES = 12  # in a column such as 2, 3, 4, 5more
 _LISTED_VALUES = 6
 _LEAST_TRIMMED_ROWS = 8
 _FENCE = 3  # a number is wild this many times the others' range away from them
-
-
-def is_numeric(column: Column) -> bool:
-    """Whether it is meant as numbers, with more than two values. Stray words do not change that."""
-    numbers, words = column.numbers[~np.isnan(column.numbers)], len(column.words)
-    if words >= len(numbers):
-        return False
-    if words > max(1, len(column) // 20) and len(column.distinct[0]) <= MOST_GRADES:
-        return False
-    return bool(((numbers > numbers.min()) & (numbers < numbers.max())).any())
+_MOST_DECIMALS = 9
+_SYNONYMS = {"false": "0.0", "true": "1.0", "0.0": "false", "1.0": "true"}  # as keys
 
 
 @dataclass(frozen=True)
@@ -45,26 +35,31 @@ class Values:
             raise InputError(f"the values of {quoted(self.name)} must differ")
 
     @classmethod
-    def fit(cls, column: Column, *, exact: bool) -> "Values":
-        return cls(column.title, (MISSING,), exact)._with_values_of(column, ())
+    def fit(cls, column: Column, warnings: list[str], *, exact: bool) -> "Values":
+        texts = column.distinct[0]
+        is_worded = exact or len(column.words) or BOOLEANS.keys() & map(str.lower, texts)
+        as_numbers = not is_worded and not np.isnan(column.numbers).all()
+        blank = cls(column.title, (MISSING,), exact)
+        return blank._with_values_of(column, _spellings(column, as_numbers), {}, warnings)
 
-    def extended(self, column: Column) -> "Values":
+    def extended(self, column: Column, warnings: list[str]) -> "Values":
         """With bits for any further values in `column`."""
-        return self._with_values_of(column, self.values)
+        known = {self._key(value): value for value in self.values}
+        return self._with_values_of(column, _spellings(column, self._are_numbers), known, warnings)
 
     @property
     def width(self) -> int:
         return len(self.values)
 
-    def encode(self, column: Column, warnings: list[str]) -> Bits:
-        texts, codes = self._spellings(column), column.distinct[1]
-        bit_of = {self._key(value): bit for bit, value in enumerate(self.values)}
-        bits = np.array([bit_of.get(self._key(text), -1) for text in texts], np.int16)[codes]
-        if len(unseen := np.flatnonzero(bits < 0)):
-            problem = f"the model has not seen {quoted(column.cell(unseen[0]))}"
-            total = f"such values set no bit ({len(unseen):,} in this column)"
-            warnings.append(str(column.error(f"{problem}; {total}", unseen[0])))
-        return bits[:, None] == np.arange(self.width, dtype=np.int16)
+    def encode(self, column: Column, warnings: list[str]) -> tuple[Bits, Bits]:
+        """The bits of each row, and whether it is outside: whether its value is unseen."""
+        keys = map(self._key, _spellings(column, self._are_numbers))
+        bits = np.array([self._bits.get(key, -1) for key in keys], np.int16)[column.distinct[1]]
+        outside = bits < 0
+        if outside.any():
+            problem = f"the model has not seen {quoted(column.cell(outside.argmax()))}"
+            _warn(column, outside, f"{problem}, so the row is outside", warnings)
+        return bits[:, None] == np.arange(self.width, dtype=np.int16), outside
 
     def describe(self) -> str:
         if self.width == 1:
@@ -81,33 +76,41 @@ class Values:
             return text or MISSING
         return repr(number + 0.0) if isfinite(number := parse_number(text, ".")) else fold(text)
 
-    def _spellings(self, column: Column) -> list[str]:
-        """The column's different cells, with decimal points, and one spelling of 'missing'."""
-        texts = [text or MISSING for text in column.distinct[0]]
-        if self.exact or len(column.words) or np.isnan(column.numbers).all():
-            return texts
-        numbers = (parse_number(text, column.decimal or ".") for text in texts)
-        return [
-            MISSING if is_missing_number(text) else repr(number).removesuffix(".0")
-            for text, number in zip(texts, numbers, strict=True)
-        ]
+    @cached_property
+    def _bits(self) -> dict[str, int]:
+        bits = {self._key(value): bit for bit, value in enumerate(self.values)}
+        synonyms = {_SYNONYMS[key]: bit for key, bit in bits.items() if key in _SYNONYMS}
+        return bits if self.exact else synonyms | bits
 
-    def _with_values_of(self, column: Column, known: tuple[str, ...]) -> "Values":
-        spellings: defaultdict[str, list[str]] = defaultdict(list)
-        texts, codes = self._spellings(column), column.distinct[1]
-        by_frequency = np.argsort(-np.bincount(codes), kind="stable")
-        for text in (*known, *(texts[i] for i in by_frequency)):
-            spellings[self._key(text)].append(text)
-        for key, (usual, *others) in spellings.items():
-            # In a short code the case may be the meaning, as in the genotypes AA, Aa and aa.
-            rival = next((text for text in others if text.swapcase() != usual.swapcase()), None)
-            if rival and len(key) < 3 and key != "no" and rival.casefold() == usual.casefold():
+    @cached_property
+    def _are_numbers(self) -> bool:
+        numbers = [parse_number(value, ".") for value in self.values if value != MISSING]
+        return not self.exact and bool(numbers) and all(map(isfinite, numbers))
+
+    def _with_values_of(
+        self, column: Column, texts: list[str], known: dict[str, str], warnings: list[str]
+    ) -> "Values":
+        """`known` has the spelling of each key. A new value gets its commonest spelling."""
+        codes, merged = column.distinct[1], []
+        for code in np.argsort(-np.bincount(codes), kind="stable").tolist():
+            text, key = texts[code], self._key(texts[code])
+            if not self.exact and key not in known and _SYNONYMS.get(key) in known:
+                key = _SYNONYMS[key]
+            usual = known.setdefault(key, text)
+            if text == usual:
+                continue
+            both, remedy = f"{quoted(text)} and {quoted(usual)}", f"--text {column.position}"
+            # In a code of two letters the case may be the meaning, as in genotypes: AA, Aa, aa.
+            if len(key) == 2 and key not in ("no", "ok") and text.lower() == usual.lower():
                 raise column.error(
-                    f"{quoted(rival)} and {quoted(usual)} differ only in letter case: "
-                    f"make them alike, or keep them apart with --text {column.position}",
-                    int(np.argmax(codes == texts.index(rival))),
+                    f"{both} differ only in letter case: "
+                    f"make them alike, or keep them apart with {remedy}",
+                    int(np.argmax(codes == code)),
                 )
-        return Values(self.name, tuple(spellings[key][0] for key in sorted(spellings)), self.exact)
+            merged.append((f"{both} are taken as one value: {remedy} keeps them apart", code))
+        for problem, code in merged[:1]:
+            warnings.append(str(column.error(problem, int(np.argmax(codes == code)))))
+        return Values(self.name, tuple(known[key] for key in sorted(known)), self.exact)
 
 
 @dataclass(frozen=True)
@@ -119,10 +122,14 @@ class Thermometer:
     high: float
     median: float  # stands in for a missing number
     levels: int
+    least: float  # of all numbers seen in training, including wild ones
+    greatest: float
+    decimals: int | None = None  # the fewest decimal places that hold those numbers, if few do
 
     def __post_init__(self) -> None:
         check_count("levels", self.levels, MAX_INPUTS // 2)
-        if not all(map(isfinite, (self.low, self.high, self.median))) or self.low > self.high:
+        ends = [self.least, self.low, self.high, self.greatest]
+        if not all(map(isfinite, (*ends, self.median))) or ends != sorted(ends):
             raise InputError(f"{quoted(self.name)} cannot range from {self.low} to {self.high}")
 
     @classmethod
@@ -132,7 +139,15 @@ class Thermometer:
         if not len(numbers):
             raise column.error("there is no number in it")
         low, high = _tame_range(numbers)
-        return cls(column.title, low, high, float(np.median(numbers)), levels)
+        median, least, greatest = map(float, (np.median(numbers), numbers[0], numbers[-1]))
+        return cls(column.title, low, high, median, levels, least, greatest, _decimals(numbers))
+
+    def extended(self, column: Column, warnings: list[str]) -> "Thermometer":
+        """With the same steps, having seen the numbers in `column` too."""
+        numbers = _checked_numbers(column)
+        seen = np.append(numbers[~np.isnan(numbers)], [self.least, self.greatest])
+        decimals = None if self.decimals is None else _decimals(seen, self.decimals)
+        return replace(self, least=float(seen.min()), greatest=float(seen.max()), decimals=decimals)
 
     @property
     def width(self) -> int:
@@ -143,22 +158,34 @@ class Thermometer:
         """Bit i is on from the i-th of these upwards."""
         share = (np.arange(self.levels) + 0.5) / self.levels
         exact = self.low * (1 - share) + self.high * share
-        # To 15 digits, so that a cell of 5.65 reaches a threshold of 5.65.
-        return np.array([float(f"{threshold:.15g}") for threshold in exact])
+        return np.array(list(map(_as_written, exact)))
 
-    def encode(self, column: Column, warnings: list[str]) -> Bits:
-        numbers = _checked_numbers(column)
-        missing, margin = np.isnan(numbers), (self.high - self.low) / self.levels
-        outside = (numbers < self.low - margin) | (numbers > self.high + margin)
-        for rows, treatment in (
-            (missing, f"missing numbers take the median, {self.median:.10g}"),
-            (outside, f"numbers far outside {self._range} count as the nearer end"),
-        ):
-            if total := np.count_nonzero(rows):
-                problem = f"{treatment} ({total:,} in this column)"
-                warnings.append(str(column.error(problem, int(rows.argmax()))))
-        above = np.where(missing, self.median, numbers)[:, None] >= self.thresholds
-        return np.hstack([above, ~above])
+    @cached_property
+    def limits(self) -> tuple[float, float]:
+        """A number below the first of these, or above the second, is outside."""
+        reach = self.greatest - self.least
+        return (
+            min(_as_written(self.least - reach), self.least),
+            max(_as_written(self.greatest + reach), self.greatest),
+        )
+
+    def encode(self, column: Column, warnings: list[str]) -> tuple[Bits, Bits]:
+        """The bits of each row, and whether it is outside."""
+        numbers, step = _checked_numbers(column), (self.high - self.low) / self.levels
+        missing, outside = np.isnan(numbers), np.zeros(len(numbers), np.bool_)
+        if missing.any():
+            _warn(column, missing, f"missing numbers take the median, {self.median:.10g}", warnings)
+            numbers = np.where(missing, self.median, numbers)
+        lowest, highest = self.limits
+        far = (numbers < max(self.low - step, lowest)) | (numbers > min(self.high + step, highest))
+        if far.any():
+            outside = (numbers < lowest) | (numbers > highest)
+            beyond = f"numbers beyond {lowest:.10g} to {highest:.10g} put their rows outside"
+            clamped = f"numbers well beyond {self._range} count as the nearer end"
+            _warn(column, outside, beyond, warnings)
+            _warn(column, far & ~outside, clamped, warnings)
+        above = (numbers >= self.thresholds[:, None]).T
+        return np.concatenate([above, ~above], axis=1), outside
 
     def describe(self) -> str:
         return f"numbers from {self._range}, in {self.levels} steps"
@@ -186,15 +213,44 @@ class Thermometer:
 Feature = Values | Thermometer
 
 
+def _warn(column: Column, rows: Bits, problem: str, warnings: list[str]) -> None:
+    if total := np.count_nonzero(rows):
+        problem += f" ({total:,} in this column)"
+        warnings.append(str(column.error(problem, int(rows.argmax()))))
+
+
+def _spellings(column: Column, as_numbers: bool) -> list[str]:
+    """The column's different cells. As numbers they have decimal points, and one 'missing'."""
+
+    def as_number(text: str) -> str:
+        if isfinite(number := parse_number(text, column.decimal)):
+            return repr(number).removesuffix(".0")
+        return MISSING if is_missing_number(text) else text
+
+    return [as_number(text) if as_numbers else text or MISSING for text in column.distinct[0]]
+
+
+def _as_written(number: float) -> float:
+    """To 15 digits, so that a cell of 5.65 reaches a threshold of 5.65."""
+    return float(f"{number:.15g}")
+
+
+def _decimals(numbers: NDArray[np.float64], least: int = 0) -> int | None:
+    fractional = numbers[numbers != np.rint(numbers)]
+    places = range(least, _MOST_DECIMALS + 1)
+    return next((n for n in places if (fractional.round(n) == fractional).all()), None)
+
+
 def _checked_numbers(column: Column) -> NDArray[np.float64]:
-    if len(column.words):
+    numbers = column.numbers
+    if np.isnan(numbers).any() and len(column.words):
         row = column.words[0]
         raise column.error(
             f"{quoted(column.cell(row))} is not a number: mend it, write ? for a missing one, "
             f"or add --ignore {column.position} or --text {column.position}",
             row,
         )
-    return column.numbers
+    return numbers
 
 
 def _tame_range(ordered: NDArray[np.float64]) -> tuple[float, float]:

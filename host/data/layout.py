@@ -1,20 +1,19 @@
 """Which columns of a table are learned, and how to find them again in another file."""
 
 import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
-
-import numpy as np
+from functools import cached_property
 
 from art1.golden.errors import InputError
-from art1.host.data.cells import fold, is_bit_string, is_number, is_quantity, printable, quoted
+from art1.host.data.cells import fold, printable, quoted
 from art1.host.data.column import Column
 from art1.host.data.settings import ReadSettings
 
-__all__ = ["Layout", "Role", "Selection", "find_column", "select", "select_like"]
+__all__ = ["Layout", "Role", "Selection", "find_columns", "select", "select_like"]
 
-_LEAST_IDENTIFIED_ROWS = 8  # fewer may all differ by chance
-_IDENTIFIER_NAME = re.compile(r"(?i:(.*[ _.-])?id|index|unnamed: 0)|.*[a-z]I[dD]")
+_RANGE = re.compile(r"(\d{1,9})-(\d{1,9})")
 
 
 class Role(StrEnum):
@@ -35,6 +34,11 @@ class Layout:
         if self.names is not None and len(self.names) != len(self.roles):
             raise InputError("the layout needs one name for each role")
 
+    @cached_property
+    def input_names(self) -> tuple[str, ...] | None:
+        pairs = zip(self.names or (), self.roles, strict=False)
+        return tuple(name for name, role in pairs if role is Role.INPUT) or None
+
 
 @dataclass(frozen=True)
 class Selection:
@@ -52,11 +56,18 @@ class Selection:
         return Layout(tuple(role for _, role in self.columns), names)
 
 
-def find_column(columns: list[Column], wanted: str) -> Column:
-    """By name or by number. Where columns have numbers for names, a prefix can say which."""
+def find_columns(columns: list[Column], wanted: Iterable[str]) -> list[Column]:
+    """All that are wanted, each by its name, its number or a range of numbers."""
+    return [column for these in wanted for column in _find(columns, these)]
+
+
+def _find(columns: list[Column], wanted: str) -> list[Column]:
+    """Where columns have numbers for names, a prefix can say which is meant."""
     named = _named(columns, wanted) or _named(columns, wanted.removeprefix("name="))
-    numbered = [c for c in columns if str(c.position) == wanted.removeprefix("number=")]
-    source = columns[0].source
+    number, source = wanted.removeprefix("number="), columns[0].source
+    ends = _RANGE.fullmatch(number if "-" in number else f"{number}-{number}")
+    first, last = map(int, ends.groups()) if ends else (0, 0)
+    numbered = columns[first - 1 : last] if 1 <= first <= last <= len(columns) else []
     if len(named) > 1:
         raise InputError(f"{source}: {len(named)} columns are named {quoted(wanted)}")
     if named and numbered and named != numbered:
@@ -65,7 +76,7 @@ def find_column(columns: list[Column], wanted: str) -> Column:
             f"another: write name={wanted} or number={wanted}"
         )
     if numbered or named:
-        return (numbered or named)[0]
+        return numbered or named
     names = [column.name for column in columns if column.name]
     known = f"it has no header, and its columns are numbered 1 to {len(columns)}"
     if names:
@@ -73,17 +84,19 @@ def find_column(columns: list[Column], wanted: str) -> Column:
     raise InputError(f"{source}: there is no column {quoted(wanted)}: {known}")
 
 
-def select(columns: list[Column], settings: ReadSettings) -> Selection:
+def select(
+    columns: list[Column], settings: ReadSettings, is_identifier: Callable[[Column], bool]
+) -> Selection:
     """The roles that the user gave, with identifiers and empty columns left out as well."""
     given = _given_roles(columns, settings)
-    kept = {find_column(columns, wanted) for wanted in (*settings.text, *settings.numeric)}
+    kept = set(find_columns(columns, (*settings.text, *settings.numeric)))
 
     def role(column: Column) -> Role:
         if column in given:
             return given[column]
         if column.is_empty:
             return Role.IGNORED
-        if len(columns) > 1 and column not in kept and _is_identifier(column):
+        if len(columns) > 1 and column not in kept and is_identifier(column):
             return Role.IDENTIFIER
         return Role.INPUT
 
@@ -119,9 +132,9 @@ def _named(columns: list[Column], name: str) -> list[Column]:
 
 
 def _given_roles(columns: list[Column], settings: ReadSettings) -> dict[Column, Role]:
-    roles = {find_column(columns, wanted): Role.IGNORED for wanted in settings.ignore}
+    roles = dict.fromkeys(find_columns(columns, settings.ignore), Role.IGNORED)
     if settings.label is not None:
-        roles[find_column(columns, settings.label)] = Role.LABEL
+        roles |= dict.fromkeys(_find(columns, settings.label), Role.LABEL)
     return roles
 
 
@@ -162,19 +175,3 @@ def _by_position(
         f"{columns[0].source}: the model needs its {len(inputs)} input columns{whole}, "
         f"and this has {len(free)}"
     )
-
-
-def _is_identifier(column: Column) -> bool:
-    """Whether it tells rows apart, and so says nothing about what they share."""
-    sample = column.sample
-    named_so = (column.position, column.name) == (1, "")  # as pandas writes an index
-    named_so |= _IDENTIFIER_NAME.fullmatch(column.name or "") is not None
-    if len(column) < (3 if named_so else _LEAST_IDENTIFIED_ROWS):
-        return False
-    if 10 * len(sample) < 9 * sample.total() or column.is_mostly(is_bit_string):
-        return False
-    if column.is_mostly(is_number):
-        return named_so or bool((np.diff(column.numbers) == 1).all())
-    if not named_so and column.is_mostly(is_quantity):
-        return False
-    return 10 * len(column.distinct[0]) >= 9 * len(column)

@@ -9,19 +9,25 @@ DEFAULT_LEVELS = 4
 
 @dataclass(frozen=True)
 class ReadSettings:
-    """One field for each data option. A column is given by its name, or by its number from 1."""
+    """One field for each data option, with None where it was not given, and a recipe's defaults.
+
+    Columns are given by a name, a number from 1 or a range of numbers.
+    """
 
     label: str | None = None
     ignore: tuple[str, ...] = ()
     text: tuple[str, ...] = ()
     numeric: tuple[str, ...] = ()
-    header: bool | None = None  # None: tell from the file
+    format: str | None = None
+    header: bool | None = None
     skip_lines: int = 0
     decimal: str | None = None
     levels: int | None = None
     threshold: float | None = None
-    complement: bool = False
+    complement: bool | None = None
     picture_width: int | None = None
+    default_levels: int = DEFAULT_LEVELS
+    default_complement: bool = False  # only for bit patterns that lack their complements
 
     @property
     def named_columns(self) -> tuple[str, ...]:

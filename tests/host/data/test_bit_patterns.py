@@ -82,8 +82,8 @@ def test_every_spelling_gives_the_same_patterns(text):
         ("1" * 200_000, "line 1: field larger"),
         ("0011\n0100\n".encode("utf-16"), "not UTF-8"),
         (npy(np.ones(4)), r"one pattern a row, not float64 of shape \(4,\)"),
-        (npy(np.ones((4, 4)))[:-9], "not a usable .npy file"),
-        (npy(np.array([[{}]])), "not a usable .npy file"),
+        (npy(np.ones((4, 4)))[:-9], "not a usable NumPy file"),
+        (npy(np.array([[{}]])), "not a usable NumPy file"),
     ],
     ids=lambda value: repr(value[:24]),
 )

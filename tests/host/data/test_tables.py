@@ -83,7 +83,7 @@ def test_a_file_as_people_save_it_gives_the_clean_result(text):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (HEADER, "line 1 looks like a header with no data"),
+        (HEADER, "line 1 could be column names or data"),
         (
             FRUIT.replace(",8.5,", ",8.5 g,"),
             r"line 5, column 2 \(weight\): '8.5 g' is not a number",
@@ -107,7 +107,7 @@ def test_a_file_as_people_save_it_gives_the_clean_result(text):
         ('a,b\n"1,234",x\n"2,500",y\n987,x\n', "line 2.*'1,234' may mark decimals or thousands"),
         ("gene,n\nAA,1\nAa,2\naa,5\nAA,3\n", "differ only in letter case.*--text 1"),
         ("colour,shape\nred,round\nblue,flat\n", "--header or --no-header"),
-        ("x,2019,2020,2021\na,5,6,9\nb,1,1,4\n", "counts up.*--header"),
+        ("x,2019,2020,2021\na,5,6,9\nb,1,1,4\n", "a scale of numbers.*--header"),
         (FRUIT.replace("red", "röd").encode("latin-1"), "not UTF-8"),
         (",".join(["a"] * 10_001), "the limit for a table is 10,000 columns"),
         (as_csv([[f"v{i // 2}", i % 3] for i in range(9000)]), r"column 1 takes 4500"),
@@ -198,7 +198,7 @@ def test_rows_and_codes_that_only_resemble_slips_are_data():
 def test_more_different_cells_than_are_remembered(monkeypatch):
     text = as_csv([[i * 7 % 1000 / 8, f"v{i * 7 % 400}"] for i in range(1500)])
     expected = strings(text)
-    monkeypatch.setattr("art1.host.data.table._REMEMBERED_CELLS", 1)
+    monkeypatch.setattr("art1.host.data.formats.delimited._REMEMBERED_CELLS", 1)
     assert strings(text) == expected
     assert len(expected[0]) == 8 + 400
 

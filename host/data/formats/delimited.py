@@ -1,12 +1,10 @@
-"""Text to columns: separators, ragged rows and the decimal mark."""
+"""Delimited text to columns: separators, titles, quotes and ragged rows."""
 
 import csv
-import io
 import re
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import count, dropwhile, islice
 from typing import Any
 
@@ -15,38 +13,29 @@ from numpy.dtypes import StringDType
 from numpy.typing import NDArray
 
 from art1.golden.errors import InputError
-from art1.host.data.cells import decimal_mark, is_number
-from art1.host.data.column import SAMPLE_ROWS, Column
+from art1.host.data.cells import is_number
+from art1.host.data.column import Column, check_table_size
+from art1.host.data.encoding import Encoding
+from art1.host.data.formats.lines import SAMPLE_LINES, Text
 from art1.host.data.settings import ReadSettings
 
-__all__ = ["columns_of_array", "parse_table"]
+__all__ = ["SEPARATORS", "Record", "find_separator", "gather", "records", "without_titles"]
 
-_SEPARATORS = "\t;|, "  # on equal evidence the first wins: 1,5;2,5 has two fields
-_PREAMBLE = re.compile(r"#(\s.*)?|sep=.?|")  # above the data: comments, Excel's hint, blank lines
+SEPARATORS = "\t;|, "  # on equal evidence the first wins: 1,5;2,5 has two fields
 _TITLE = re.compile(r"[^\W\d]{2}")  # a word
 _BRACKETED = re.compile(r'\s*(\[\s*[\[{]|\{\s*"|[\[{]\s*$|\[\s*-?\d[\d.]*[,\s].*\][,\s]*$)')
-_MAX_COLUMNS = 10_000
-_MAX_CELLS = 200_000_000
 _BLOCK_ROWS = 256
 _REMEMBERED_CELLS = 1 << 18  # different ones, in all columns together
-_SNIFFED_LINES = 50
 
 Record = tuple[int, list[str]]  # the line on which a row starts, and its fields
 
 
-def columns_of_array(numbers: NDArray[Any], name: str) -> list[Column]:
-    _check_size(name, *numbers.shape)
-    cells = numbers.T.astype(np.uint8 if numbers.dtype == np.bool_ else numbers.dtype, order="C")
-    codes, lines = np.arange(len(numbers), dtype=np.int32), np.arange(1, len(numbers) + 1)
-    return [Column(name, i, column, codes, lines) for i, column in enumerate(cells, 1)]
+def without_titles(
+    rows: Iterator[Record], width: int, name: str, settings: ReadSettings, warnings: list[str]
+) -> Iterator[Record]:
+    """Without any words that stand alone on their rows above the table."""
 
-
-def parse_table(
-    content: bytes, name: str, settings: ReadSettings, warnings: list[str]
-) -> list[Column]:
-    """Every row that is not blank or a title, any header included."""
-
-    def is_skipped_title(record: Record) -> bool:
+    def is_title(record: Record) -> bool:
         line, (first, *others) = record
         alone = width > 1 + bool(others) and not "".join(others).strip()
         if alone and _TITLE.search(first) and settings.header is not False:
@@ -54,28 +43,7 @@ def parse_table(
             return True
         return False
 
-    def lines(skipped: int) -> Iterator[str]:
-        return islice(io.TextIOWrapper(io.BytesIO(content), "utf-8-sig"), skipped, None)
-
-    try:
-        numbered = enumerate(lines(settings.skip_lines), settings.skip_lines + 1)
-        start = next((n for n, line in numbered if not _PREAMBLE.fullmatch(line.strip())), None)
-        if start is None:
-            raise InputError(f"{name}: there is no data in it")
-        top = list(islice(lines(start - 1), _SNIFFED_LINES))
-        if _BRACKETED.match(top[0]):
-            raise InputError(
-                f"{name}: line {start} looks like JSON or a printed array: "
-                "save it as CSV or .npy, or remove the brackets"
-            )
-        separator, width = _separator(top)
-        records = _records(lines(start - 1), start, separator, name)
-        columns = _gather(dropwhile(is_skipped_title, records), width, name)
-    except UnicodeDecodeError:
-        raise InputError(
-            f"{name}: not UTF-8 text or a .npy array: save it as CSV in UTF-8"
-        ) from None
-    return _with_decimal_marks(columns, settings.decimal)
+    return dropwhile(is_title, rows)
 
 
 def _split(lines: Iterable[str], separator: str) -> Any:  # noqa: ANN401
@@ -84,11 +52,24 @@ def _split(lines: Iterable[str], separator: str) -> Any:  # noqa: ANN401
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
-def _separator(lines: list[str]) -> tuple[str, int]:
+def find_separator(text: Text, encoding: Encoding | None, decimal: str | None) -> tuple[str, int]:
     """The separator that gives most lines the same number of fields, and that number."""
-    lines = [line for line in lines if line.strip()]
+    lines = list(islice(filter(str.strip, text.lines()), SAMPLE_LINES))
+    if not lines:
+        raise InputError(f"{text.name}: there is no data in it")
+    if _BRACKETED.match(lines[0]):
+        raise InputError(
+            f"{text.name}: line {text.first_line} looks like JSON or a printed array: "
+            "save it as CSV or .npy, or remove the brackets"
+        )
+    candidates = SEPARATORS
+    if encoding and encoding.layout and len(encoding.layout.roles) == 1:
+        candidates = candidates.replace(" ", "")  # New York is one cell
+    has_decimal_commas = (decimal or (encoding and encoding.decimal)) == ","
+    if has_decimal_commas and all(is_number(line.strip()) for line in lines[1:] or lines):
+        return ";", 1  # and so is 2,5
     best, most_lines = (",", 1), 0
-    for separator in _SEPARATORS:
+    for separator in candidates:
         try:
             rows = list(_split(lines, separator))
         except csv.Error:
@@ -103,8 +84,10 @@ def _separator(lines: list[str]) -> tuple[str, int]:
     return best
 
 
-def _records(lines: Iterable[str], first: int, separator: str, name: str) -> Iterator[Record]:
-    reader, start = _split(lines, separator), first
+def records(text: Text, separator: str) -> Iterator[Record]:
+    """Every row that is not blank."""
+    name, first = text.name, text.first_line
+    reader, start = _split(text.lines(), separator), first
     try:
         for fields in reader:
             if fields and (fields[0].strip() or "".join(fields).strip()):
@@ -145,12 +128,12 @@ class _Cells:
         self._index.clear()
 
 
-def _gather(records: Iterator[Record], width: int, name: str) -> list[Column]:
-    _check_size(name, 1, width)
+def gather(records: Iterator[Record], width: int, name: str) -> list[Column]:
+    check_table_size(name, 1, width)
     columns = [_Cells(max(_BLOCK_ROWS, _REMEMBERED_CELLS // width)) for _ in range(width)]
     starts = array("q")
     while block := list(islice(records, _BLOCK_ROWS)):
-        _check_size(name, len(starts) + len(block), width)
+        check_table_size(name, len(starts) + len(block), width)
         numbers, rows = zip(*block, strict=True)
         if set(map(len, rows)) != {width}:
             raise _ragged(block, width, name, at_top=not starts)
@@ -171,27 +154,6 @@ def _ragged(block: list[Record], width: int, name: str, *, at_top: bool) -> Inpu
     if at_top and line == block[0][0]:
         table = next((line for line, fields in block if len(fields) == width), line + 1)
         problem += f". If the data starts on line {table}, add --skip-lines {table - 1}"
+    if not any(map(is_number, fields)) or len({len(cells) for _, cells in block}) > 2:
+        problem += ". If each line is a list of items, add --format items"
     return InputError(problem)
-
-
-def _check_size(name: str, rows: int, columns: int) -> None:
-    if columns > _MAX_COLUMNS or rows * columns > _MAX_CELLS:
-        raise InputError(
-            f"{name}: the limit for a table is {_MAX_COLUMNS:,} columns and {_MAX_CELLS:,} cells"
-        )
-
-
-def _with_decimal_marks(columns: list[Column], given: str | None) -> list[Column]:
-    """Each column with the mark that its own numbers show, or else the rest of the table's."""
-    if given:
-        return [replace(column, decimal=given) for column in columns]
-    shown = [_shown_mark(column) for column in columns]
-    overall = "," if "," in shown else "." if "." in shown else None
-    return [replace(c, decimal=mark or overall) for c, mark in zip(columns, shown, strict=True)]
-
-
-def _shown_mark(column: Column) -> str | None:
-    with_comma = column.spellings[np.strings.find(column.spellings, ",") >= 0][:SAMPLE_ROWS]
-    texts = [text for text in {*column.sample, *with_comma} if "," in text or "." in text]
-    marks = Counter(map(decimal_mark, texts))
-    return "," if marks[","] > marks["."] else "." if marks["."] else None

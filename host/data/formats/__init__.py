@@ -1,0 +1,1 @@
+"""One reader for each kind of file. Each gives a matrix or columns, and encodes nothing."""
