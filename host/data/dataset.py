@@ -1,6 +1,7 @@
 """From what a file holds to patterns, under a model's encoding or one that is made for the data."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -130,7 +131,7 @@ def _from_matrix(
     return Dataset(name, patterns, encoding, lines, None, matrix.identifiers, outside=outside)
 
 
-def _matrix_bits(rows: NDArray[np.number], threshold: float | None) -> Bits | None:
+def _matrix_bits(rows: NDArray[Any], threshold: float | None) -> Bits | None:
     if threshold is not None:
         return rows >= threshold if np.isfinite(rows).all() else None
     bits = rows if rows.dtype == np.bool_ else rows == 1

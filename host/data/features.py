@@ -57,7 +57,7 @@ class Values:
         bits = np.array([self._bits.get(key, -1) for key in keys], np.int16)[column.distinct[1]]
         outside = bits < 0
         if outside.any():
-            problem = f"the model has not seen {quoted(column.cell(outside.argmax()))}"
+            problem = f"the model has not seen {quoted(column.cell(int(outside.argmax())))}"
             _warn(column, outside, f"{problem}, so the row is outside", warnings)
         return bits[:, None] == np.arange(self.width, dtype=np.int16), outside
 

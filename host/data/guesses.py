@@ -55,7 +55,8 @@ def warn_of_roles(inputs: list[Column], warnings: list[str]) -> None:
 
 def has_long_bit_strings(column: Column) -> bool:
     """Whether they are plainly no numbers, whatever else the table holds."""
-    return column.is_text and column.is_mostly(_LONG_BITS.fullmatch)
+    is_long = column.is_text and any(map(_LONG_BITS.fullmatch, column.sample))
+    return is_long and column.is_mostly(lambda t: is_bit_string(t) or _LONG_BITS.fullmatch(t))
 
 
 def holds_bit_strings(column: Column, *, alone: bool) -> bool:
@@ -158,7 +159,7 @@ def _cells_with(column: Column, mark: str) -> list[str]:
 
 
 def _is_whole(text: str) -> bool:
-    return text.isdecimal() and text != "0"
+    return text.isdecimal() and len(text) > 1
 
 
 def _counts_up(column: Column) -> bool:

@@ -95,13 +95,13 @@ def _vote(column: Column) -> str | None:
     top = column.cell(0)
     if is_data(top):
         return "number"
-    cells = (column.sample - Counter([top])).items()
-    below = Counter({text: times for text, times in cells if not is_missing_number(text)})
+    cells = (column.sample - Counter([top])).elements()
+    below = Counter(fold(text) for text in cells if not is_missing_number(text))
     if is_missing_number(top) or not below:
         return None
     if 2 * sum(times for text, times in below.items() if is_data(text)) > below.total():
-        return "recurring" if top in below else "name"
-    if fold(top) in map(fold, below) or len(column.rows_like(0)) > 1:
+        return "recurring" if fold(top) in below else "name"
+    if fold(top) in below or len(column.rows_like(0)) > 1:
         return "recurring"
     return "new" if 4 * list(below.values()).count(1) <= below.total() else None
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
@@ -27,7 +28,7 @@ def source_name(source: str) -> str:
 
 
 @contextmanager
-def opened(source: str) -> Iterator[io.BufferedIOBase]:
+def opened(source: str) -> Iterator[BinaryIO | io.BufferedIOBase]:
     """A file, or standard input for `-`. A file named `.gz` is decompressed."""
     if source == "-" and sys.stdin is None:
         raise InputError("standard input is closed")

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from art1.golden.bits import Bits
 from art1.host.data.cells import printable
-from art1.host.data.encoding import BitEncoding, TableEncoding
+from art1.host.data.encoding import BitEncoding, Encoding, TableEncoding
 from art1.host.model import Model
 
 __all__ = ["Pixel", "draw_prototypes", "pixels"]
@@ -43,7 +43,7 @@ def draw_prototypes(
 ) -> list[str]:
     """Lines of text that show the categories in `captions`, or the pictures that fit in one row."""
     encoding, columns = model.encoding, shutil.get_terminal_size((100, 24)).columns
-    if isinstance(encoding, TableEncoding):
+    if isinstance(encoding, TableEncoding) or encoding.titles:
         return [
             line
             for category, caption in captions.items()
@@ -64,10 +64,16 @@ def draw_prototypes(
 
 
 def _shared_values(
-    encoding: TableEncoding, prototype: Bits, caption: list[str], columns: int
+    encoding: Encoding, prototype: Bits, caption: list[str], columns: int
 ) -> list[str]:
-    pairs = zip(encoding.features, encoding.shared(prototype), strict=True)
-    shared = printable("; ".join(f"{feature.name}: {value}" for feature, value in pairs if value))
+    pairs = [
+        pair for pair in zip(encoding.titles, encoding.shared(prototype), strict=True) if pair[1]
+    ]
+    if isinstance(encoding, TableEncoding):
+        shared = printable("; ".join(f"{title}: {value}" for title, value in pairs))
+    else:
+        pairs.sort(key=lambda pair: pair[1] == "no")
+        shared = printable(", ".join("not " * (value == "no") + title for title, value in pairs))
     indent = "    "
     text = textwrap.wrap(shared, columns, initial_indent=indent, subsequent_indent=indent)
     return [f"  {', '.join(caption)}", *text]

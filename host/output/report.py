@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from PIL import Image
 
 from art1.golden.bits import Bits
-from art1.host.data.encoding import BitEncoding, TableEncoding
+from art1.host.data.encoding import BitEncoding
 from art1.host.output.outcome import Outcome, counted
 from art1.host.output.pictures import Pixel, pixels
 from art1.host.output.summary import describe_data, describe_rule
@@ -60,7 +60,7 @@ def render_report(outcome: Outcome) -> str:
         rule=describe_rule(outcome.training.model),
         categories=_categories(outcome),
         growth=_growth(outcome),
-        features=encoding.features if isinstance(encoding, TableEncoding) else None,
+        titles=encoding.titles,
         colours={pixel.name.lower(): colour for pixel, colour in _COLOURS.items()},
         counted=counted,
     )
@@ -82,9 +82,9 @@ def _categories(outcome: Outcome) -> list[_Category]:
                 members=[str((data.identifiers or data.lines)[row]) for row in rows],
                 commonest=outcome.agreement.commonest.get(number) if outcome.agreement else None,
                 picture=_picture(prototype, encoding)
-                if isinstance(encoding, BitEncoding)
+                if isinstance(encoding, BitEncoding) and not encoding.titles
                 else None,
-                shared=encoding.shared(prototype) if isinstance(encoding, TableEncoding) else [],
+                shared=encoding.shared(prototype) if encoding.titles else [],
             )
         )
     return categories
