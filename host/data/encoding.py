@@ -69,6 +69,11 @@ class BitEncoding:
         columns = self.picture_width or (side if is_square else min(pixels, _WIDEST_PICTURE))
         return -(-pixels // columns), columns
 
+    @property
+    def may_be_outside(self) -> bool:
+        """Whether some row could be outside. Any item may turn up in an item list."""
+        return self.format == "items"
+
     @cached_property
     def names(self) -> tuple[str, ...] | None:
         """The name of each bit, if each had a column of its own below a header."""
@@ -160,6 +165,10 @@ class TableEncoding:
     @property
     def width(self) -> int:
         return max(span.stop for span in self.spans)
+
+    @property
+    def may_be_outside(self) -> bool:
+        return True
 
     @property
     def names(self) -> tuple[str, ...] | None:
