@@ -26,10 +26,9 @@ class Registers(wiring.Component):
     allowed: Signal
     apply: Signal
     commit: Signal  # pulse: a pattern took the next category
-    learn: Signal  # pulse: a pattern changed a committed prototype
     settings: data.View
     committed: Signal
-    has_room: Signal  # below the limit; one clock behind `committed` and `settings`
+    has_room: Signal  # below the limit; one cycle behind `committed` and `settings`
 
     def __init__(self, parameters: CoreParameters, preload: Preload) -> None:
         self._parameters, self._preload = parameters, preload
@@ -40,7 +39,6 @@ class Registers(wiring.Component):
                 "allowed": Out(1),
                 "apply": In(1),
                 "commit": In(1),
-                "learn": In(1),
                 "settings": Out(settings_layout(parameters), init=initial),
                 "committed": Out(parameters.category_shape),
                 "has_room": Out(1),

@@ -1,157 +1,187 @@
 """The final round: which category wins a pattern, and whether that can be known."""
 
-from collections.abc import Sequence
-
 from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
-from amaranth.lib.memory import Memory
-from amaranth.lib.wiring import In, Out
+from amaranth.lib.wiring import In, Out, connect, flipped
 
+from art1.rtl.pipelined import payloads
+from art1.rtl.pipelined.category_table import CategoryTable
 from art1.rtl.pipelined.geometry import Geometry
-from art1.rtl.pipelined.recent import RecentLanes, recent_clocks
-from art1.rtl.pipelined.stages import delayed, look_up, register
-from art1.rtl.pipelined.tournament import FINAL_CLOCKS, final
+from art1.rtl.pipelined.interfaces import (
+    Access,
+    Candidates,
+    Feedback,
+    Flow,
+    Lookup,
+    Network,
+    Updates,
+)
+from art1.rtl.pipelined.memories import look_up
+from art1.rtl.pipelined.recent import RecentLanes
+from art1.rtl.pipelined.schedule import RAM_CYCLES
+from art1.rtl.pipelined.stages import Staged, delayed, delayed_pulse, register
+from art1.rtl.pipelined.tournament import all_against_all
 from art1.rtl.ports import Divisor
 
 __all__ = ["Arbiter"]
-
-_UNCOMMITTED_CLOCKS = 3  # the table, its register, the sum
 
 
 class Arbiter(wiring.Component):
     """Sets the array's finding against the uncommitted category and the recently changed ones.
 
-    `details`, `pattern` and `missed` come first, `finding` `finding_due` clocks later, and `winner`
-    after `latency`. No update may come in between.
+    It takes a candidate every cycle through the schedule's `decision` stages, up to `resolve`.
 
     If the array's best has changed since its scan, only its recent lane speaks for it. Which of the
     array's other categories is best is then unknown, but none exceeds the runner-up's score. So
     that score competes too, as a contender marked `unknown`.
     """
 
-    details: data.View
-    pattern: Signal
-    missed: Signal  # how many updates have come since the scan began
-    finding: data.View
-    committed: Signal
-    has_room: Signal
-    divisor: Signal
-    uncommitted_weight: Signal
-    update: data.View
-    word: Signal
-    clear: Signal
-    winner: data.View
+    candidates: Candidates
+    details: Lookup
+    patterns: Lookup
+    entries: Lookup
+    network: Network
+    updates: Updates
+    access: Access
+    feedback: Feedback
+    verdicts: Flow
 
-    def __init__(self, geometry: Geometry, prototypes: Sequence[int]) -> None:
-        self._geometry, self._prototypes = geometry, prototypes
-        self._until_final = (
-            recent_clocks(geometry) if geometry.recent_lanes else _UNCOMMITTED_CLOCKS
-        )
-        # A fast core cannot use the winner's size straight from a block RAM.
-        self._sizing_clocks = 2 if geometry.recent_lanes else 1
-        self.finding_due = self._until_final - self._sizing_clocks - 1
-        self.latency = self._until_final + FINAL_CLOCKS
+    def __init__(self, geometry: Geometry) -> None:
+        self._geometry, slot = geometry, geometry.slot_shape
         super().__init__(
             {
-                "details": In(geometry.details),
-                "pattern": In(geometry.word),
-                "missed": In(geometry.slot_shape),
-                "finding": In(geometry.finding),
-                "committed": In(geometry.parameters.category_shape),
-                "has_room": In(1),
-                "divisor": In(Divisor),
-                "uncommitted_weight": In(geometry.tables.bits),
-                "update": In(geometry.update),
-                "word": In(geometry.word),
-                "clear": In(1),
-                "winner": Out(geometry.contender),
+                "candidates": In(Candidates.of(geometry)),
+                "details": Out(Lookup.of(slot, payloads.details(geometry).size)),
+                "patterns": Out(Lookup.of(slot, geometry.word)),
+                "entries": Out(CategoryTable.lookup(geometry)),
+                "network": In(Network.of(geometry)),
+                "updates": In(Updates.of(geometry)),
+                "access": In(Access.of(geometry)),
+                "feedback": In(Feedback.of(geometry)),
+                "verdicts": Out(Flow.of(payloads.verdict(geometry))),
             }
         )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        geometry = self._geometry
-        finding = delayed(m, self.finding, self._sizing_clocks, "finding")
-        size = self._size_of(m, self.finding.category)
-        scanned = register(geometry.contender, "scanned")
-        m.d.sync += [
-            scanned.score.eq(finding.score),
-            scanned.category.eq(finding.category),
-            scanned.overlap.eq(finding.overlap),
-            scanned.size.eq(size),
-            scanned.wears.eq(finding.overlap != size),
-        ]
-        contenders = [scanned, self._uncommitted(m)]
-        if not geometry.recent_lanes:
-            m.d.comb += self.winner.eq(final(m, contenders))
-            return m
+        geometry, schedule, candidates = self._geometry, self._geometry.schedule, self.candidates
+        final, resolving = schedule.decision.final.start, schedule.decision.resolve.start
+        m.d.comb += self.details.address.eq(candidates.slot)
+        fetched = data.View(payloads.details(geometry), self.details.data)
+        details = Staged(m, "details", fetched, RAM_CYCLES)
+        finding = Staged(m, "finding", candidates.finding, schedule.size_read)
 
-        m.submodules.recent = recent = RecentLanes(geometry)
-        m.d.comb += [
-            recent.update.eq(self.update),
-            recent.word.eq(self.word),
-            recent.clear.eq(self.clear),
-            recent.pattern.eq(self.pattern),
-            recent.least_overlap.eq(self.details.least_overlap),
-            recent.probe.eq(self.finding.category),
+        if geometry.recent_lanes:
+            recent = self._recent_lanes(m, details)
+            changed = Staged(m, "changed", recent.holds_probe, schedule.size_read).at(final - 1)
+            first = [self._unknown(m, finding.at(final - 1).runner_up, changed)]
+            rivals = [self._scanned(m, finding, changed), *recent.contenders]
+        else:
+            first, rivals = [], [self._scanned(m, finding, Const(0))]
+        contenders = [
+            *first,
+            *(self._judged(m, rival, details.at(final), n) for n, rival in enumerate(rivals)),
+            self._uncommitted(m, details),
         ]
-        changed = delayed(m, recent.holds_probe, self._sizing_clocks, "changed")
-        with m.If(changed):
-            m.d.sync += scanned.score[-1].eq(0)
-        contenders += [recent.contenders[number] for number in range(geometry.recent_lanes)]
-        unknown = self._unknown(m, finding.runner_up, changed)
-        m.d.comb += self.winner.eq(final(m, [unknown, *contenders], _rank))
+        rank = _score_then_lowest_index if geometry.recent_lanes else _score
+        winner = all_against_all(m, contenders, final, schedule.final, rank)
+
+        flush, verdict = self.feedback.flush, self.verdicts.payload
+        arrives = delayed_pulse(m, candidates.valid, "deciding", resolving, flush=flush)
+        m.d.comb += [
+            self.verdicts.valid.eq(arrives & ~flush),
+            verdict.details.eq(details.at(resolving)),
+            verdict.empty.eq(delayed(m, details.at(resolving - 1).size == 0, "empty")),
+            verdict.winner.eq(winner.at(resolving)),
+        ]
         return m
 
-    def _unknown(self, m: Module, runner_up: Value, changed: Value) -> data.View:
-        """As category 0 and first in the final, it wins every tie."""
-        missed = delayed(m, self.missed, self._until_final - 2, "missed")
-        overrun = delayed(m, missed > self._geometry.recent_lanes, 1, "overrun")
-        competes = runner_up[-1] & changed & delayed(m, missed.any(), 1, "missed_any")
-        # After more updates than the recent lanes hold, any category may have any score.
-        score = Cat(runner_up[:-1], competes) | overrun.replicate(len(runner_up))
-        contender = Signal(self._geometry.contender, name="unknown")
+    def _scanned(self, m: Module, finding: Staged[data.View], changed: Value) -> data.View:
+        """The array's best, which drops out if it has `changed`."""
+        schedule = self._geometry.schedule
+        before_final = schedule.decision.final.start - 1
+        m.d.comb += self.entries.address.eq(self.candidates.finding.category)
+        entry = Staged(m, "entry", self.entries.data, schedule.size_read + RAM_CYCLES)
+
+        best, scanned = (
+            finding.at(before_final),
+            register(payloads.contender(self._geometry), "scanned"),
+        )
+        m.d.sync += [
+            scanned.score.eq(Cat(best.score[:-1], best.score[-1] & ~changed)),
+            scanned.entry.eq(Cat(best.category, entry.at(before_final))),
+            scanned.overlap.eq(best.overlap),
+        ]
+        return scanned
+
+    def _recent_lanes(self, m: Module, details: Staged[data.View]) -> RecentLanes:
+        schedule = self._geometry.schedule
+        scoring = schedule.decision.final.start - schedule.lane.cycles
+        m.submodules.recent = recent = RecentLanes(self._geometry)
+        connect(m, flipped(self.updates), recent.updates)
         m.d.comb += [
-            contender.score.eq(delayed(m, score, 1, "unknown_score")),
+            self.patterns.address.eq(self.candidates.slot),
+            recent.clear.eq(self.access.clear),
+            recent.pattern.eq(Staged(m, "pattern", self.patterns.data, RAM_CYCLES).at(scoring)),
+            recent.least_overlap.eq(details.at(scoring).least_overlap),
+            recent.probe.eq(self.candidates.finding.category),
+        ]
+        return recent
+
+    def _unknown(self, m: Module, runner_up: Value, changed: Value) -> data.View:
+        """As category 0 and the first in the final, it wins every tie."""
+        geometry, final = self._geometry, self._geometry.schedule.decision.final.start
+        missed = Staged(m, "missed", self.candidates.missed, RAM_CYCLES).at(final - 2)
+        competes = runner_up[-1] & changed & delayed(m, missed.any(), "missed_any")
+        # After more changes than the recent lanes hold, any category may have any score.
+        overrun = delayed(m, missed > geometry.recent_lanes, "overrun")
+        score = Cat(runner_up[:-1], competes) | overrun.replicate(len(runner_up))
+        contender = Signal(payloads.contender(geometry), name="unknown")
+        m.d.comb += [
+            contender.score.eq(delayed(m, score, "unknown_score")),
             contender.unknown.eq(contender.score[-1]),
         ]
         return contender
 
-    def _size_of(self, m: Module, category: Value) -> Value:
-        parameters = self._geometry.parameters
-        m.submodules.sizes = sizes = Memory(
-            shape=parameters.size_shape,
-            depth=parameters.categories,
-            init=[prototype.bit_count() for prototype in self._prototypes],
-        )
-        write, read = sizes.write_port(), sizes.read_port()
-        m.d.comb += [
-            write.en.eq(self.update.valid),
-            write.addr.eq(self.update.category),
-            write.data.eq(self.update.size),
-            read.addr.eq(category),
-            read.en.eq(~write.en),
-        ]
-        return delayed(m, read.data, self._sizing_clocks - 1, "size")
+    def _uncommitted(self, m: Module, details: Staged[data.View]) -> data.View:
+        """Its prototype is all ones, so its overlap is |x| and it always passes vigilance.
 
-    def _uncommitted(self, m: Module) -> data.View:
-        """Its prototype is all ones, so its overlap is |x| and it always passes vigilance."""
-        tables = self._geometry.tables
-        details = delayed(m, self.details, self._until_final - _UNCOMMITTED_CLOCKS, "details")
-        [logarithm] = look_up(m, "logarithms", [tables.overlap], details.size)
-        quotient = (delayed(m, logarithm, 1, "logarithm") + self.uncommitted_weight)[: tables.bits]
-        competes = delayed(m, details.commit, _UNCOMMITTED_CLOCKS - 1, "commit") & self.has_room
-        score = Cat(Mux(self.divisor == Divisor.LAST, Const(0), quotient), competes)
+        Its score goes through a lane's stages from `look_up` on, and ends as the final starts.
+        """
+        geometry, tables, network = self._geometry, self._geometry.tables, self.network
+        lane, final = geometry.schedule.lane, geometry.schedule.decision.final.start
+        looking_up, adding = (final - lane.cycles + each.start for each in (lane.look_up, lane.add))
+        [logarithm] = look_up(m, "logarithms", [tables.overlap], details.at(looking_up).size)
+        logarithm = Staged(m, "logarithm", logarithm, looking_up + RAM_CYCLES).at(adding)
+        quotient = (logarithm + self.updates.uncommitted_weight)[: tables.bits]
+        competes = details.at(adding).wishes.commit & network.has_room
+        score = Cat(Mux(network.settings.divisor == Divisor.LAST, 0, quotient), competes)
 
-        contender = Signal(self._geometry.contender, name="uncommitted")
+        contender = Signal(payloads.contender(geometry), name="uncommitted")
         m.d.comb += [
-            contender.score.eq(delayed(m, score, 1, "uncommitted_score")),
-            contender.category.eq(self.committed),
+            contender.score.eq(Staged(m, "uncommitted_score", score, adding).at(final)),
+            contender.entry.category.eq(network.committed),
             contender.uncommitted.eq(1),
         ]
         return contender
 
+    def _judged(self, m: Module, rival: data.View, details: data.View, number: int) -> data.View:
+        """What would follow if it won. Finding that for all spares the resolver the comparisons."""
+        contender = Signal(payloads.contender(self._geometry), name=f"contender{number}")
+        taught = details.wishes.class_
+        m.d.comb += contender.eq(rival), contender.shrinks.eq(rival.overlap != rival.entry.size)
+        if self._geometry.parameters.classes:
+            m.d.comb += [
+                contender.covers.eq(rival.overlap == details.size),
+                contender.wrong_class.eq(taught.any() & (taught != rival.entry.class_)),
+            ]
+        return contender
 
-def _rank(contender: data.View) -> Value:
-    """The recent lanes are in no order, so the lower index must break a tie by itself."""
-    return Cat(~contender.category, contender.score)
+
+def _score(contender: data.View) -> Value:
+    return contender.score
+
+
+def _score_then_lowest_index(contender: data.View) -> Value:
+    """The recent lanes are in no order, so their places in the final cannot break a tie."""
+    return Cat(~contender.entry.category, contender.score)

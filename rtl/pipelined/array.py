@@ -6,106 +6,70 @@ from amaranth.hdl import Cat, Const, Module, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
-from art1.rtl.pipelined.geometry import GROUP_LANES, Geometry
-from art1.rtl.pipelined.group import (
-    Group,
-    entrant_layout,
-    group_clocks,
-    matching_layout,
-    scoring_layout,
-)
-from art1.rtl.pipelined.stages import delayed, register
-from art1.rtl.pipelined.tournament import FINAL_CLOCKS, duel, ladder
+from art1.rtl.pipelined import payloads
+from art1.rtl.pipelined.geometry import Geometry
+from art1.rtl.pipelined.group import Group, matching_layout, scoring_layout
+from art1.rtl.pipelined.interfaces import Flow, Lookup, Network, Steps
+from art1.rtl.pipelined.schedule import RAM_CYCLES
+from art1.rtl.pipelined.stages import Staged, delayed, register
+from art1.rtl.pipelined.tournament import load_better, running_best, split_running_best
 
 __all__ = ["CategoryArray"]
 
 
 class CategoryArray(wiring.Component):
-    """Takes a `step` every clock, with its `word` two clocks behind, and never stalls.
+    """Takes a step every cycle through the schedule's `scan` stages, and never stalls.
 
-    A step moves on by one group a clock and the best score so far moves with it, so no wire
-    crosses the chip. `latency` clocks after each row's last fold, `found` is high and `finding`
-    is the best of that pattern's rows so far. `fetched` follows a step that is held steady.
-
-    `weight` must hold for `tally_clocks` from a write's `word`. The step after a write is lost.
+    A step moves on by one group a cycle, and the best score so far moves with it, so no wire
+    crosses the chip. Each row's last fold gives one of `findings`: the best of that pattern's rows
+    so far. The step after a write is lost, as its read meets that write.
     """
 
-    step: data.View
-    word: Signal
-    weight: Signal
-    committed: Signal
-    slot_to_judge: Signal  # asks for that pattern's `least_overlap`, one clock later
-    least_overlap: Signal
-    found: Signal
-    found_slot: Signal
-    finding: data.View
-    fetched: Signal
+    steps: Steps
+    network: Network
+    thresholds: Lookup
+    findings: Flow
 
     def __init__(self, geometry: Geometry, prototypes: Sequence[int]) -> None:
         self._geometry, self._prototypes = geometry, prototypes
-        # The recent lanes load `word` too, so the first group then gets a register of its own.
-        self._entry = 1 if geometry.recent_lanes else 0
-        self._until_scoring = 2 + self._entry + geometry.tally_clocks
-        chain = geometry.groups if geometry.groups > 1 else 0
-        self._over_rows = FINAL_CLOCKS if geometry.unhurried else 1
-        self.latency = self._until_scoring + group_clocks(geometry) + chain + self._over_rows
-        parameters = geometry.parameters
         super().__init__(
             {
-                "step": In(geometry.step),
-                "word": In(geometry.word),
-                "weight": In(geometry.tables.bits),
-                "committed": In(parameters.category_shape),
-                "slot_to_judge": Out(geometry.slot_shape),
-                "least_overlap": In(parameters.size_shape),
-                "found": Out(1),
-                "found_slot": Out(geometry.slot_shape),
-                "finding": Out(geometry.finding),
-                "fetched": Out(geometry.word),
+                "steps": In(Steps.of(geometry)),
+                "network": In(Network.of(geometry)),
+                "thresholds": Out(Lookup.of(geometry.slot_shape, geometry.parameters.size_shape)),
+                "findings": Out(Flow.of(payloads.slot_finding(geometry))),
             }
         )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        geometry = self._geometry
-        step_to_judge = delayed(m, self.step, self._until_scoring - 2, "counting")
-        matching = delayed(m, self._matching(m), self._entry, "entering")
-        word = delayed(m, self.word, self._entry, "entering_word")
-        scoring = self._scoring(m, step_to_judge)
+        geometry, scan = self._geometry, self._geometry.schedule.scan
+        step = Staged(m, "step", self.steps.step, 0)
+        # A group's cycles count from those of the first, which it follows by its number.
+        matching = Staged(m, "matching", self._matching(m), 0)
+        word = Staged(m, "word", self.steps.word, scan.c_layer.end)
+        scoring = Staged(m, "scoring", self._scoring(m, step), 0)
 
-        leader: data.View | None = None
+        bests: list[data.View] = []
         fetched: Value = Const(0)
-        for number, first in enumerate(range(0, geometry.lanes, GROUP_LANES)):
-            lanes = range(first, min(first + GROUP_LANES, geometry.lanes))
+        size = geometry.structure.group_lanes
+        for number in range(geometry.groups):
+            lanes = range(geometry.lanes)[number * size :][:size]
             m.submodules[f"group{number}"] = group = Group(geometry, lanes, self._prototypes)
-            best = Signal(entrant_layout(geometry, geometry.lanes), name=f"best{number}")
             m.d.comb += [
-                group.matching.eq(matching),
-                group.word.eq(word),
-                group.scoring.eq(scoring),
-                best.eq(group.best),  # the lane is the last field, so it just widens
-                best.lane.eq(group.best.lane | first),
+                group.matching.eq(matching.at(scan.score.start - RAM_CYCLES + number)),
+                group.word.eq(word.at(scan.score.start + number)),
+                group.scoring.eq(scoring.at(number)),
             ]
-            fetched = delayed(m, fetched | group.fetched, 1, f"fetched{number}")
-            if leader is None:
-                leader = delayed(m, best, min(geometry.groups - 1, 1), "leader0")
-            else:
-                duel(m, ahead := register(best.shape(), f"leader{number}"), leader, best)
-                leader = ahead
-            if lanes.stop < geometry.lanes:
-                matching = delayed(m, matching, 1, f"matching{number}")
-                word = delayed(m, word, 1, f"word{number}")
-                scoring = delayed(m, scoring, 1, f"scoring{number}")
-
-        assert leader is not None
-        m.d.comb += self.fetched.eq(fetched)
-        remaining = self.latency - self._over_rows - (self._until_scoring - 2)
-        self._best_over_rows(m, leader, delayed(m, step_to_judge, remaining, "competing"))
+            fetched = delayed(m, fetched | group.fetched, f"fetched{number}")
+            bests.append(group.best)
+        m.d.comb += self.steps.fetched.eq(fetched)
+        self._best_of_scan(m, self._best_of_row(m, bests), step)
         return m
 
     def _matching(self, m: Module) -> data.View:
-        step, matching = self.step, register(matching_layout(self._geometry), "matching")
-        m.d.sync += [
+        step, matching = self.steps.step, Signal(matching_layout(self._geometry))
+        m.d.comb += [
             matching.address.eq(step.row * self._geometry.folds + step.fold),
             matching.first_fold.eq(step.fold == 0),
             matching.lane.eq(step.lane),
@@ -113,45 +77,48 @@ class CategoryArray(wiring.Component):
         ]
         return matching
 
-    def _scoring(self, m: Module, step: data.View) -> data.View:
-        """Two clocks after `step`."""
-        lanes = self._geometry.lanes
-        unscanned = Signal.like(self.committed, reset_less=True)
-        m.d.sync += unscanned.eq(self.committed - step.row * lanes)
-        m.d.comb += self.slot_to_judge.eq(step.slot)
+    def _scoring(self, m: Module, step: Staged[data.View]) -> data.View:
+        """In cycle `vigilance_test`."""
+        geometry, reading = self._geometry, self._geometry.schedule.threshold_read
+        asking, answered = step.at(reading), step.at(reading + RAM_CYCLES)
+        m.d.comb += self.thresholds.address.eq(asking.slot)
+        unscanned = Signal.like(self.network.committed, reset_less=True)
+        m.d.sync += unscanned.eq(self.network.committed - asking.row * geometry.lanes)
 
-        step, scoring = (
-            delayed(m, step, 1, "judging"),
-            register(scoring_layout(self._geometry), "scoring"),
-        )
+        scoring = register(scoring_layout(geometry), "scoring")
         m.d.sync += [
-            scoring.row.eq(step.row),
-            scoring.least_overlap.eq(self.least_overlap),
-            scoring.live.eq(Cat(unscanned > lane for lane in range(lanes))),
-            scoring.lane.eq(step.lane),
-            scoring.write.eq(step.write),
-            scoring.weight.eq(self.weight),
+            scoring.row.eq(answered.row),
+            scoring.least_overlap.eq(self.thresholds.data),
+            scoring.live.eq(Cat(unscanned > lane for lane in range(geometry.lanes))),
+            scoring.lane.eq(answered.lane),
+            scoring.write.eq(answered.write),
+            scoring.weight.eq(self.steps.weight),
         ]
         return scoring
 
-    def _best_over_rows(self, m: Module, leader: data.View, step: data.View) -> None:
-        geometry = self._geometry
-        of_row = Signal(geometry.finding)
+    def _best_of_row(self, m: Module, bests: Sequence[data.View]) -> Staged[data.View]:
+        """Each of `bests` comes a cycle after the one before."""
+        start = self._geometry.schedule.scan.best_of_row.start
+        leader = Staged(m, "leader", bests[0], start)
+        for number, best in enumerate(bests[1:], 1):
+            better = register(best.shape(), f"leader{number}")
+            load_better(m, better, leader.at(start + number), best)
+            leader = Staged(m, f"leader{number}", better, start + number + 1)
+        return leader
+
+    def _best_of_scan(self, m: Module, leader: Staged[data.View], step: Staged[data.View]) -> None:
+        geometry, scan = self._geometry, self._geometry.schedule.scan
+        start = scan.best_of_scan.start
+        row, of_row = step.at(start).row, Signal(payloads.finding(geometry))
         m.d.comb += [
-            of_row.eq(leader),  # the category takes the lane's place, as the last field
-            of_row.category.eq(step.row * geometry.lanes + leader.lane),
+            of_row.eq(leader.at(start)),
+            of_row.category.eq(row * geometry.lanes + leader.at(start).category),
         ]
-        complete = step.scan & (step.fold == geometry.folds - 1)
-        if geometry.unhurried:
-            so_far = ladder(m, of_row, enters=complete, first=step.row == 0)
-        else:
-            so_far = register(geometry.finding, "so_far")
-            with m.If(complete & (step.row == 0)):
-                m.d.sync += so_far.eq(of_row)
-            with m.Elif(complete):
-                duel(m, so_far, so_far, of_row)
+        ends_row = step.at(start).scan & (step.at(start).fold == geometry.folds - 1)
+        keep_best = split_running_best if geometry.structure.splits_comparisons else running_best
+        best = keep_best(m, of_row, start, enters=ends_row, first=row == 0)
         m.d.comb += [
-            self.finding.eq(so_far),
-            self.found.eq(delayed(m, complete, self._over_rows, "found")),
-            self.found_slot.eq(delayed(m, step.slot, self._over_rows, "found_slot")),
+            self.findings.valid.eq(Staged(m, "ends_row", ends_row, start).at(scan.cycles)),
+            self.findings.payload.slot.eq(step.at(scan.cycles).slot),
+            self.findings.payload.finding.eq(best.at(scan.cycles)),
         ]

@@ -1,178 +1,125 @@
 # amaranth: UnusedElaboratable=no
-"""The pipelined core: its parts, wired together."""
+"""The pipelined core: its parts, joined by their interfaces."""
 
-from amaranth.hdl import Module, Mux, Signal
-from amaranth.lib.fifo import SyncFIFO
+from amaranth.hdl import Module
+from amaranth.lib.wiring import connect, flipped
 
 from art1.rtl.parameters import CoreParameters, Preload
 from art1.rtl.pipelined.arbiter import Arbiter
 from art1.rtl.pipelined.array import CategoryArray
-from art1.rtl.pipelined.commands import Commands
+from art1.rtl.pipelined.category_table import CategoryTable
+from art1.rtl.pipelined.dispatcher import Dispatcher
 from art1.rtl.pipelined.geometry import Geometry
-from art1.rtl.pipelined.resolver import Resolver, summary_layout
+from art1.rtl.pipelined.issue_queue import IssueQueue
+from art1.rtl.pipelined.resolver import Resolver
+from art1.rtl.pipelined.result_queue import ResultQueue
 from art1.rtl.pipelined.scanner import Scanner
-from art1.rtl.pipelined.stages import delayed, delayed_pulse
+from art1.rtl.pipelined.schedule import COMMAND_CYCLES, QUEUE_CYCLES
 from art1.rtl.pipelined.updater import Updater
 from art1.rtl.pipelined.window import Window
-from art1.rtl.ports import Core, Opcode
-from art1.rtl.registers import Registers
+from art1.rtl.ports import Core
 
 __all__ = ["PipelinedCore"]
-
-_QUEUE_CLOCKS = 2  # a register, and the queue itself
 
 
 class PipelinedCore(Core):
     """ART1 in one pass over the prototypes, with several patterns in flight.
 
     The answers are exactly those of learning one pattern at a time. A pattern that changes nothing
-    takes ceil(committed / lanes) * ceil(inputs / word) clocks of the core's time. Any other request
+    takes ceil(committed / lanes) * ceil(inputs / word) cycles of the core's time. Any other request
     waits for the results before it. Back-pressure only stops the intake: every pattern in flight
-    has a place in the queue of results, so nothing inside ever stalls.
+    has a place in the queue of results.
     """
 
     def __init__(self, parameters: CoreParameters, preload: Preload | None = None) -> None:
         super().__init__(parameters, preload)
         self.geometry = geometry = Geometry(parameters)
-        prototypes = self.preload.as_integers()
-        self._registers = Registers(parameters, self.preload)
-        self._commands = Commands(geometry)
-        self._window = Window(geometry)
-        self._scanner = Scanner(geometry)
-        self._array = CategoryArray(geometry, prototypes)
-        self._arbiter = Arbiter(geometry, prototypes)
-        self._updater = Updater(geometry, prototypes)
-        self._resolver = Resolver(
-            geometry,
-            array_clocks=self._array.latency,
-            finding_due=self._arbiter.finding_due,
-            arbiter_clocks=self._arbiter.latency,
+        self.dispatcher = Dispatcher(geometry, self.preload)
+        self.window = Window(geometry)
+        self.scanner = Scanner(geometry)
+        self.updater = Updater(geometry, self.preload)
+        self.array = CategoryArray(geometry, self.preload.as_integers())
+        self.table = CategoryTable(geometry, self.preload.state)
+        self.issue_queue = IssueQueue(geometry)
+        self.arbiter = Arbiter(geometry)
+        self.resolver = Resolver(geometry)
+        self.result_queue = ResultQueue(geometry)
+
+    def cycles_per_pattern(self, committed: int) -> float:
+        """Of predicting back to back. A short scan is limited by how many slots there are."""
+        geometry, schedule = self.geometry, self.geometry.schedule
+        steps = max(1, -(-committed // geometry.lanes)) * geometry.folds
+        to_answer = (
+            schedule.load_to_scan + steps + schedule.scan_to_issue + schedule.decision.cycles
+        )
+        releasing = 1  # from the port to the window's count
+        return max(
+            steps, (geometry.folds + to_answer + QUEUE_CYCLES + releasing - 1) / geometry.slots
         )
 
     @property
     def worst_latency(self) -> int:
-        geometry, updating = self.geometry, self._updater.latency
-        deciding = self._window.latency + geometry.rows * geometry.folds + self._resolver.latency
-        writing = Commands.STATES + geometry.folds + geometry.tally_clocks + updating
-        return max(deciding + max(updating, _QUEUE_CLOCKS), writing + _QUEUE_CLOCKS)
+        geometry, schedule, parameters = self.geometry, self.geometry.schedule, self.parameters
+        updating = self.updater.worst_cycles
+        one_pass = (
+            geometry.rows * geometry.folds + schedule.scan_to_issue + schedule.decision.cycles
+        )
+        # Each pass of match tracking rules out a category, and asks for a larger overlap.
+        passes = 1 + (
+            min(parameters.categories, parameters.inputs - 1) if parameters.classes else 0
+        )
+        deciding = schedule.load_to_scan - 1 + passes * one_pass + max(updating, QUEUE_CYCLES)
+        writing = COMMAND_CYCLES + schedule.intake.multiply.start + updating + QUEUE_CYCLES
+        left_by_a_reset = updating if self.preload.survives_reset else 0
+        return left_by_a_reset + geometry.folds + max(deciding, writing)
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.registers = self._registers
-        m.submodules.commands = self._commands
-        m.submodules.window = self._window
-        m.submodules.scanner = self._scanner
-        m.submodules.array = self._array
-        m.submodules.arbiter = self._arbiter
-        m.submodules.resolver = self._resolver
-        m.submodules.updater = self._updater
-        self._take_requests(m)
-        self._scan(m)
-        self._decide(m)
-        self._learn(m)
-        self._give_results(m)
+        m.submodules.dispatcher = dispatcher = self.dispatcher
+        m.submodules.window = window = self.window
+        m.submodules.scanner = scanner = self.scanner
+        m.submodules.updater = updater = self.updater
+        m.submodules.array = array = self.array
+        m.submodules.category_table = table = self.table
+        m.submodules.issue_queue = issue_queue = self.issue_queue
+        m.submodules.arbiter = arbiter = self.arbiter
+        m.submodules.resolver = resolver = self.resolver
+        m.submodules.result_queue = result_queue = self.result_queue
+
+        # A pattern's way through the core.
+        connect(m, flipped(self.requests), dispatcher.requests)
+        connect(m, dispatcher.intake, window.intake)
+        m.d.comb += scanner.scannable.eq(window.scannable)
+        connect(m, scanner.steps, updater.scanner_steps)
+        connect(m, scanner.scans, issue_queue.scans)
+        connect(m, updater.steps, array.steps)
+        connect(m, array.findings, issue_queue.findings)
+        connect(m, issue_queue.candidates, arbiter.candidates)
+        connect(m, arbiter.verdicts, resolver.verdicts)
+        connect(m, resolver.learning, updater.learning)
+        connect(m, resolver.answers, result_queue.answers)
+        connect(m, result_queue.results, flipped(self.results))
+
+        # What is looked up on that way.
+        connect(m, updater.words, window.words)
+        connect(m, array.thresholds, window.thresholds)
+        connect(m, arbiter.details, window.details)
+        connect(m, arbiter.patterns, window.patterns)
+        connect(m, arbiter.entries, table.entries)
+
+        # What one part tells several.
+        readers = window, scanner, updater, array, arbiter, resolver
+        connect(m, dispatcher.network, *(part.network for part in readers))
+        earlier = dispatcher, window, scanner, issue_queue, arbiter
+        connect(m, resolver.feedback, *(part.feedback for part in earlier))
+        connect(m, updater.updates, *(p.updates for p in (dispatcher, table, issue_queue, arbiter)))
+
+        # Commands.
+        connect(m, dispatcher.access, updater.access, table.access, arbiter.access)
+        connect(m, dispatcher.receipts, result_queue.receipts)
+        m.d.comb += [
+            dispatcher.class_read.eq(table.class_read),
+            result_queue.readout.eq(updater.readout),
+            dispatcher.delivered.eq(result_queue.delivered),
+        ]
         return m
-
-    def _take_requests(self, m: Module) -> None:
-        registers, commands, window = self._registers, self._commands, self._window
-        valid, request = self.requests.valid, self.requests.payload
-        presents = valid & (request.opcode == Opcode.PRESENT) & commands.idle
-        m.d.comb += [
-            self.requests.ready.eq(window.loaded & commands.idle | commands.replies),
-            window.request.eq(request),
-            window.vigilance.eq(registers.settings.vigilance),
-            window.load.eq(presents | commands.load),
-            window.enqueue.eq(commands.idle),
-            window.freeze.eq(self._updater.busy),
-            registers.request.eq(request),
-            registers.apply.eq(commands.apply),
-            commands.valid.eq(valid),
-            commands.request.eq(request),
-            commands.drained.eq(window.empty & ~self._updater.busy),
-            commands.allowed.eq(registers.allowed),
-            commands.loaded.eq(window.loaded),
-            commands.measured.eq(window.measured),
-            commands.size.eq(window.size),
-            commands.tail.eq(window.tail),
-        ]
-
-    def _scan(self, m: Module) -> None:
-        window, scanner, array, updater = self._window, self._scanner, self._array, self._updater
-        step = Signal(self.geometry.step)
-        # Delayed, this covers the updater's steps and the one that is lost after its write.
-        pauses = updater.start | updater.busy | ~self._commands.idle | self._resolver.crowded
-        paused = delayed_pulse(m, pauses, 1, "paused")
-        m.d.comb += [
-            scanner.scannable.eq(window.scannable),
-            scanner.committed.eq(self._registers.committed),
-            scanner.pause.eq(paused),
-            scanner.restart.eq(self._resolver.rescan),
-            scanner.head.eq(self._resolver.head),
-            step.eq(Mux(paused, updater.step, scanner.step)),
-            window.step.eq(step),
-            updater.pattern_word.eq(window.word),
-            array.step.eq(step),
-            array.word.eq(updater.word),
-            array.committed.eq(self._registers.committed),
-            window.slot_to_judge.eq(array.slot_to_judge),
-            array.least_overlap.eq(window.least_overlap),
-        ]
-
-    def _decide(self, m: Module) -> None:
-        registers, window, array = self._registers, self._window, self._array
-        arbiter, resolver = self._arbiter, self._resolver
-        m.d.comb += [
-            resolver.scan.eq(self._scanner.step),
-            resolver.scan_finishes.eq(self._scanner.finishes),
-            resolver.found.eq(array.found),
-            resolver.found_slot.eq(array.found_slot),
-            resolver.found_finding.eq(array.finding),
-            resolver.pause.eq(self._updater.busy),
-            window.slot_to_resolve.eq(resolver.slot),
-            resolver.details.eq(window.details),
-            arbiter.details.eq(window.details),
-            arbiter.pattern.eq(window.pattern),
-            arbiter.missed.eq(resolver.missed),
-            arbiter.finding.eq(resolver.finding),
-            arbiter.committed.eq(registers.committed),
-            arbiter.has_room.eq(registers.has_room),
-            arbiter.divisor.eq(registers.settings.divisor),
-            arbiter.uncommitted_weight.eq(self._updater.uncommitted_weight),
-            resolver.winner.eq(arbiter.winner),
-        ]
-
-    def _learn(self, m: Module) -> None:
-        registers, commands, array = self._registers, self._commands, self._array
-        arbiter, resolver, updater = self._arbiter, self._resolver, self._updater
-        m.d.comb += [
-            registers.commit.eq(resolver.changes & resolver.change.replace),
-            registers.learn.eq(resolver.changes & ~resolver.change.replace),
-            updater.start.eq(resolver.changes | commands.start),
-            updater.change.eq(Mux(commands.idle, resolver.change, commands.change)),
-            updater.settings.eq(registers.settings),
-            updater.fetched.eq(array.fetched),
-            array.weight.eq(updater.update.weight),
-            arbiter.update.eq(updater.update),
-            arbiter.word.eq(updater.word),
-            arbiter.clear.eq(commands.apply),  # the array is up to date by then
-        ]
-
-    def _give_results(self, m: Module) -> None:
-        commands, resolver = self._commands, self._resolver
-        layout = summary_layout(self.geometry)
-        m.submodules.queue = queue = SyncFIFO(width=layout.size, depth=self.geometry.slots)
-        receipt = Signal(layout)
-        delivered = delayed_pulse(m, self.results.valid & self.results.ready, 1, "delivered")
-        m.d.comb += [
-            receipt.status.eq(commands.status),
-            receipt.category.eq(self._registers.committed),
-            receipt.tag.eq(self.requests.payload.tag),
-            queue.w_data.eq(delayed(m, Mux(commands.idle, resolver.summary, receipt), 1, "answer")),
-            queue.w_en.eq(delayed_pulse(m, resolver.decided | commands.replies, 1, "answered")),
-            queue.r_en.eq(self.results.ready),
-            self.results.valid.eq(queue.r_rdy),
-            self.results.payload.eq(queue.r_data),
-            self.results.payload.prototype.eq(self._updater.prototype),
-            self._window.release.eq(delivered & commands.idle),
-            commands.delivered.eq(delivered),
-        ]

@@ -8,14 +8,16 @@ from amaranth.hdl import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
-from amaranth.utils import ceil_log2
 
-from art1.rtl.pipelined.geometry import GROUP_LANES, Geometry
-from art1.rtl.pipelined.lane import SCORING_CLOCKS, add_lanes
-from art1.rtl.pipelined.stages import delayed
-from art1.rtl.pipelined.tournament import FINAL_CLOCKS, final, knockout
+from art1.rtl.pipelined import payloads
+from art1.rtl.pipelined.geometry import Geometry
+from art1.rtl.pipelined.lane import add_lanes
+from art1.rtl.pipelined.memories import read_port, write_port
+from art1.rtl.pipelined.schedule import RAM_CYCLES
+from art1.rtl.pipelined.stages import Staged, delayed
+from art1.rtl.pipelined.tournament import all_against_all, knockout
 
-__all__ = ["Group", "entrant_layout", "group_clocks", "matching_layout", "scoring_layout"]
+__all__ = ["Group", "matching_layout", "scoring_layout"]
 
 
 def matching_layout(geometry: Geometry) -> data.StructLayout:
@@ -36,7 +38,7 @@ def scoring_layout(geometry: Geometry) -> data.StructLayout:
         {
             "row": range(geometry.rows),
             "least_overlap": geometry.parameters.size_shape,
-            "live": geometry.lanes,  # a bit a lane: it holds a committed category in this row
+            "live": geometry.lanes,  # a bit for each lane: it has a committed category in this row
             "lane": range(geometry.lanes),
             "write": 1,
             "weight": geometry.tables.bits,
@@ -44,119 +46,97 @@ def scoring_layout(geometry: Geometry) -> data.StructLayout:
     )
 
 
-def entrant_layout(geometry: Geometry, lanes: int) -> data.StructLayout:
-    """A finding that names its category by a place among `lanes` lanes."""
-    members = {**geometry.finding.members, "lane": range(lanes)}
-    del members["category"]
-    return data.StructLayout(members)
-
-
-def _rounds(geometry: Geometry) -> int:
-    return ceil_log2(min(geometry.lanes, GROUP_LANES))
-
-
-def _holds_a_final(geometry: Geometry) -> bool:
-    return geometry.unhurried and geometry.lanes > 1
-
-
-def group_clocks(geometry: Geometry) -> int:
-    """From a group's `scoring` to its `best`."""
-    return SCORING_CLOCKS + (FINAL_CLOCKS if _holds_a_final(geometry) else _rounds(geometry))
-
-
 class Group(wiring.Component):
     """The array's lanes `lanes`, which start out holding their share of `prototypes`.
 
-    `word` comes one clock after `matching`, and `scoring` `tally_clocks` after `word`. `fetched`
-    is beside `word`: the chosen lane's prototype, or zero if that lane is in another group.
+    Each port belongs to one cycle of the schedule's `scan` stages.
     """
 
-    matching: data.View
-    word: Signal
-    scoring: data.View
-    fetched: Signal
-    best: data.View
+    matching: data.View  # a cycle before `score`
+    word: Signal  # these two at the start of `score`
+    fetched: Signal  # the prototype of the step's lane, or zero if that is in another group
+    scoring: data.View  # in cycle `vigilance_test`
+    best: data.View  # at the start of `best_of_row`, with its lane for a category
 
     def __init__(self, geometry: Geometry, lanes: range, prototypes: Sequence[int]) -> None:
         self._geometry, self._lanes = geometry, lanes
-        self._held = [prototypes[lane :: geometry.lanes] for lane in lanes]
+        self._held = {lane: prototypes[lane :: geometry.lanes] for lane in lanes}
         super().__init__(
             {
                 "matching": In(matching_layout(geometry)),
                 "word": In(geometry.word),
-                "scoring": In(scoring_layout(geometry)),
                 "fetched": Out(geometry.word),
-                "best": Out(entrant_layout(geometry, len(lanes))),
+                "scoring": In(scoring_layout(geometry)),
+                "best": Out(payloads.finding(geometry)),
             }
         )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        geometry = self._geometry
-        matched = delayed(m, self.matching, 1, "matched")
-        scored = delayed(m, self.scoring, 1, "scored")
-        weights = self._weights(m, scored)
+        geometry, schedule = self._geometry, self._geometry.schedule
+        scan = schedule.scan
+        matched = delayed(m, self.matching, "matched")
+        scoring = Staged(m, "scoring", self.scoring, schedule.vigilance_test)
+        live = scoring.at(schedule.vigilance_test + 1).live
+        weights = self._weights(m, scoring)
 
         entrants, fetched = [], []
         lanes = add_lanes(m, geometry, self._lanes)
         for place, (number, lane) in enumerate(zip(self._lanes, lanes, strict=True)):
-            entrant = Signal(entrant_layout(geometry, len(self._lanes)), name=f"entrant{number}")
+            entrant = Signal(payloads.finding(geometry), name=f"entrant{number}")
             m.d.comb += [
                 lane.pattern.eq(self.word),
-                lane.prototype.eq(self._prototype(m, place, matched.address)),
+                lane.prototype.eq(self._prototype(m, number, matched.address)),
                 lane.first_fold.eq(matched.first_fold),
                 lane.least_overlap.eq(self.scoring.least_overlap),
-                lane.live.eq(scored.live[number]),
+                lane.live.eq(live[number]),
                 lane.weight.eq(weights[place]),
                 entrant.score.eq(lane.score),
                 entrant.overlap.eq(lane.overlap),
-                entrant.lane.eq(place),
+                entrant.category.eq(number),
             ]
-            entrants.append(entrant)
+            scored = Staged(m, f"entrant{number}", entrant, scan.score.start + schedule.lane.cycles)
+            entrants.append(scored.at(scan.best_of_group.start))
             fetched.append(Mux(matched.lane == number, lane.prototype, 0))
-        if _holds_a_final(geometry):
-            m.d.comb += self.best.eq(final(m, entrants))
+
+        if geometry.structure.splits_comparisons and geometry.lanes > 1:
+            best = all_against_all(m, entrants, scan.best_of_group.start, schedule.final)
         else:
-            m.d.comb += self.best.eq(knockout(m, entrants, _rounds(geometry)))
+            best = knockout(m, entrants, scan.best_of_group.start)
+        m.d.comb += self.best.eq(best.at(scan.best_of_row.start))
         m.d.comb += self.fetched.eq(reduce(or_, fetched))
         return m
 
-    def _prototype(self, m: Module, place: int, write_address: Value) -> Value:
-        geometry, number = self._geometry, self._lanes[place]
-        m.submodules[f"prototypes{number}"] = memory = Memory(
+    def _prototype(self, m: Module, lane: int, write_address: Value) -> Value:
+        geometry, matching = self._geometry, self.matching
+        m.submodules[f"prototypes{lane}"] = memory = Memory(
             shape=geometry.word,
             depth=geometry.rows * geometry.folds,
-            init=[word for held in self._held[place] for word in geometry.words_of(held)],
+            init=[word for held in self._held[lane] for word in geometry.words_of(held)],
         )
-        write, read = memory.write_port(), memory.read_port()
-        chosen = self.matching.write & (self.matching.lane == number)
-        m.d.comb += [
-            write.en.eq(delayed(m, chosen, 1, f"writes{number}")),
-            write.addr.eq(write_address),
-            write.data.eq(self.word),
-            read.addr.eq(self.matching.address),
-        ]
-        if not geometry.recent_lanes:  # with them the lanes are many, and shallow enough for LUTs
-            m.d.comb += read.en.eq(~write.en)  # block RAM needs extra logic to do both at once
-        return read.data
+        writes = delayed(m, matching.write & (matching.lane == lane), f"writes{lane}")
+        write_port(m, memory, writes, write_address, self.word)
+        reads = 1 if geometry.structure.prototypes_in_lut_ram else ~writes
+        return read_port(m, memory, matching.address, reads)
 
-    def _weights(self, m: Module, scored: data.View) -> data.View:
-        """The logarithm of each lane's bottom-up weight, 1 / (L - 1 + |w|)."""
-        geometry, lanes = self._geometry, self._lanes
+    def _weights(self, m: Module, scoring: Staged[data.View]) -> data.View:
+        """The logarithm of each lane's bottom-up weight, 1 / (L - 1 + |w|), for its `add` stage."""
+        geometry, lanes, schedule = self._geometry, self._lanes, self._geometry.schedule
         bits, initial = geometry.tables.bits, [0] * geometry.rows
-        for place, prototypes in enumerate(self._held):
+        for place, prototypes in enumerate(self._held.values()):
             for row, prototype in enumerate(prototypes):
                 initial[row] |= geometry.tables.weight[prototype.bit_count()] << place * bits
         m.submodules.weights = memory = Memory(
             shape=bits * len(lanes), depth=geometry.rows, init=initial
         )
-        write, read = memory.write_port(granularity=bits), memory.read_port()
+
+        reading = schedule.scan.score.start + schedule.lane.add.start - RAM_CYCLES
         chosen = Cat(self.scoring.write & (self.scoring.lane == number) for number in lanes)
+        step, write = scoring.at(reading), memory.write_port(granularity=bits)
         m.d.comb += [
-            write.en.eq(delayed(m, chosen, 1, "writes_weight")),
-            write.addr.eq(scored.row),
-            write.data.eq(scored.weight.replicate(len(lanes))),
-            read.addr.eq(scored.row),
-            read.en.eq(~write.en.any()),
+            write.en.eq(Staged(m, "writes_weight", chosen, schedule.vigilance_test).at(reading)),
+            write.addr.eq(step.row),
+            write.data.eq(step.weight.replicate(len(lanes))),
         ]
-        return data.View(data.ArrayLayout(bits, len(lanes)), read.data)
+        weights = read_port(m, memory, step.row, ~write.en.any())
+        return data.View(data.ArrayLayout(bits, len(lanes)), weights)

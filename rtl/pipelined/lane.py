@@ -1,39 +1,34 @@
-"""One category's score for one pattern, every clock."""
+"""One category's score for one pattern, every cycle."""
 
 from amaranth.hdl import Cat, Module, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from art1.rtl.pipelined.geometry import Geometry
-from art1.rtl.pipelined.stages import delayed, look_up
-from art1.rtl.pipelined.tally import Tally
+from art1.rtl.pipelined.memories import look_up
+from art1.rtl.pipelined.schedule import RAM_CYCLES
+from art1.rtl.pipelined.stages import Staged
+from art1.rtl.pipelined.tally import tally
 from art1.rtl.reset_comparator import ResetComparator
 
-__all__ = ["SCORING_CLOCKS", "Lane", "add_lanes"]
-
-SCORING_CLOCKS = 3  # the table, a register as block RAM is slow to answer, and the sum
+__all__ = ["Lane", "add_lanes"]
 
 
 class Lane(wiring.Component):
     """Match and compare in one pass. The score's top bit says that the category passes vigilance.
 
-    | clocks after the last word | port                                                   |
-    |----------------------------|--------------------------------------------------------|
-    | `tally_clocks`             | `count`, `least_overlap`                               |
-    | `tally_clocks` + 1         | its `logarithm`; `live`: it holds a committed category |
-    | `tally_clocks` + 2         | `weight`                                               |
-    | `tally_clocks` + 3         | `score`, `overlap`                                     |
+    Each port belongs to one cycle of the schedule's `lane` stages.
     """
 
-    pattern: Signal
+    pattern: Signal  # these three in cycle 0
     prototype: Signal
     first_fold: Signal
+    least_overlap: Signal  # these two at the start of `look_up`
     count: Signal
-    logarithm: Signal
-    least_overlap: Signal
-    live: Signal
-    weight: Signal
-    score: Signal
+    logarithm: Signal  # these two a cycle later: the ROM's entry for `count`,
+    live: Signal  # and whether the lane holds a committed category
+    weight: Signal  # at the start of `add`
+    score: Signal  # these two at the end
     overlap: Signal
 
     def __init__(self, geometry: Geometry) -> None:
@@ -44,9 +39,9 @@ class Lane(wiring.Component):
                 "pattern": In(geometry.word),
                 "prototype": In(geometry.word),
                 "first_fold": In(1),
+                "least_overlap": In(size),
                 "count": Out(size),
                 "logarithm": In(geometry.tables.bits),
-                "least_overlap": In(size),
                 "live": In(1),
                 "weight": In(geometry.tables.bits),
                 "score": Out(geometry.score_bits),
@@ -56,23 +51,26 @@ class Lane(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        geometry = self._geometry
-        m.submodules.tally = tally = Tally(geometry)
+        geometry, stages = self._geometry, self._geometry.schedule.lane
+        counting = stages.count.start
+        shared = Staged(m, "shared", self.pattern & self.prototype, 0).at(counting)
+        first_fold = Staged(m, "first_fold", self.first_fold, 0).at(counting)
+        overlap = tally(m, geometry, shared, first_fold, counting)
+
         m.submodules.comparator = comparator = ResetComparator(geometry.parameters.inputs)
         m.d.comb += [
-            tally.word.eq(self.pattern & self.prototype),
-            tally.first.eq(self.first_fold),
-            self.count.eq(tally.count),
-            comparator.overlap.eq(tally.count),
+            self.count.eq(overlap.at(stages.look_up.start)),
+            comparator.overlap.eq(self.count),
             comparator.least_overlap.eq(self.least_overlap),
         ]
+        passes = Staged(m, "passes", self.live & ~comparator.reset, stages.look_up.start + 1)
+        logarithm = Staged(m, "logarithm", self.logarithm, stages.look_up.start + RAM_CYCLES)
 
-        logarithm = delayed(m, self.logarithm, 1, "logarithm")
-        quotient = delayed(m, (logarithm + self.weight)[: len(self.weight)], 1, "quotient")
-        passes = delayed(m, self.live & ~comparator.reset, SCORING_CLOCKS - 1, "passes")
+        total = (logarithm.at(stages.add.start) + self.weight)[: len(self.weight)]
+        quotient = Staged(m, "quotient", total, stages.add.start)
         m.d.comb += [
-            self.score.eq(Cat(quotient, passes)),
-            self.overlap.eq(delayed(m, tally.count, SCORING_CLOCKS, "overlap")),
+            self.score.eq(Cat(quotient.at(stages.cycles), passes.at(stages.cycles))),
+            self.overlap.eq(overlap.at(stages.cycles)),
         ]
         return m
 
@@ -83,8 +81,7 @@ def add_lanes(m: Module, geometry: Geometry, numbers: range) -> list[Lane]:
     for number, lane in zip(numbers, lanes, strict=True):
         m.submodules[f"lane{number}"] = lane
 
-    # Only a large FPGA takes many lanes. Its block RAMs have two ports, and lie far apart.
-    sharing = 2 if geometry.recent_lanes else 1
+    sharing = geometry.structure.lanes_per_table
     for first in range(0, len(lanes), sharing):
         sharers = lanes[first : first + sharing]
         counts = [lane.count for lane in sharers]

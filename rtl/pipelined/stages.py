@@ -1,16 +1,75 @@
-"""Registers and tables for a datapath that never stalls."""
+"""Named stages, and the registers that carry values through them."""
 
-from collections.abc import Sequence
-from typing import TypeVar, cast
+from typing import Generic, NamedTuple, TypeVar, cast
 
 from amaranth.hdl import Cat, Module, Mux, Signal, Value, ValueLike
 from amaranth.lib import data
-from amaranth.lib.memory import Memory
-from amaranth.utils import ceil_log2
 
-__all__ = ["delayed", "delayed_pulse", "look_up", "register"]
+__all__ = [
+    "ScheduleError",
+    "Stage",
+    "Staged",
+    "Stages",
+    "delayed",
+    "delayed_pulse",
+    "register",
+    "require",
+]
 
 Carried = TypeVar("Carried", Value, data.View)
+
+
+class ScheduleError(Exception):
+    """The pipeline as described would give wrong answers."""
+
+
+def require(holds: bool, rule: str) -> None:
+    if not holds:
+        raise ScheduleError(rule)
+
+
+class Stage(NamedTuple):
+    """Its logic takes its inputs in cycle `start`. The next stage takes the outputs in `end`."""
+
+    start: int
+    end: int
+
+    @property
+    def cycles(self) -> int:
+        return self.end - self.start
+
+
+class Stages:
+    """Consecutive stages from cycle 0, each given as its name and its length in cycles.
+
+    A stage that no logic uses, or that is longer than its logic needs, becomes plain registers.
+    """
+
+    def __init__(self, **lengths: int) -> None:
+        self.cycles = 0
+        for name, length in lengths.items():
+            setattr(self, name, Stage(self.cycles, self.cycles + length))
+            self.cycles += length
+
+    def __getattr__(self, name: str) -> Stage:
+        raise AttributeError(f"there is no stage {name!r}")
+
+
+class Staged(Generic[Carried]):
+    """A value that is known in `cycle` of a schedule, and can be had in any later one."""
+
+    def __init__(self, m: Module, name: str, value: Carried, cycle: int) -> None:
+        self._m, self._name, self._first = m, name, cycle
+        self._copies: list[Carried] = [value]
+
+    def at(self, cycle: int) -> Carried:
+        """This adds the registers that are missing, so call it outside any `m.If`."""
+        require(
+            cycle >= self._first, f"{self._name} is needed in cycle {cycle}, before it is known"
+        )
+        for missing in range(self._first + len(self._copies), cycle + 1):
+            self._copies.append(delayed(self._m, self._copies[-1], f"{self._name}_at{missing}"))
+        return self._copies[cycle - self._first]
 
 
 def register(layout: data.Layout, name: str) -> data.View:
@@ -18,46 +77,26 @@ def register(layout: data.Layout, name: str) -> data.View:
     return cast(data.View, Signal(layout, name=name, reset_less=True))
 
 
-def delayed(m: Module, value: Carried, clocks: int, name: str) -> Carried:
-    """`value` as it was `clocks` clocks ago."""
-    assert clocks >= 0, name
-    for clock in range(1, clocks + 1):
-        stage = Signal(value.shape(), name=f"{name}_{clock}", reset_less=True)
-        m.d.sync += stage.eq(value)
-        value = cast(Carried, stage)
-    return value
+def delayed(m: Module, value: Carried, name: str) -> Carried:
+    """`value` as it was a cycle ago."""
+    copy = Signal(value.shape(), name=name, reset_less=True)
+    m.d.sync += copy.eq(value)
+    return cast(Carried, copy)
 
 
-def delayed_pulse(m: Module, pulse: Value, clocks: int, name: str, drop: ValueLike = 0) -> Value:
-    """`pulse`, `clocks` clocks later, unless `drop` or a reset came in between."""
-    if not clocks:
-        return pulse
-    in_flight = Signal(clocks, name=name)
-    m.d.sync += in_flight.eq(Mux(drop, 0, Cat(pulse, in_flight[:-1])))
-    return in_flight[-1]
-
-
-def look_up(
+def delayed_pulse(
     m: Module,
+    pulse: Value,
     name: str,
-    tables: Sequence[Sequence[int]],
-    *counts: Value,
-    table: ValueLike = 0,
-) -> list[Value]:
-    """`tables[table][count]` from one ROM, for each of `counts`, which run from 1 to n.
-
-    A count of zero never scores. So when n is a power of two, n takes its place and halves the ROM.
-    """
-    index_bits = ceil_log2(len(tables[0]) - 1)
-    depth = 2**index_bits
-    entries = [0] * (depth * len(tables))
-    for number, values in enumerate(tables):
-        for index in range(1, len(values)):
-            entries[number * depth + index % depth] = values[index]
-    m.submodules[name] = rom = Memory(
-        shape=max(*entries, 1).bit_length(), depth=len(entries), init=entries
-    )
-    ports = [rom.read_port() for _ in counts]
-    for port, count in zip(ports, counts, strict=True):
-        m.d.comb += port.addr.eq(Cat(count[:index_bits], table))
-    return [port.data for port in ports]
+    cycles: int = 1,
+    *,
+    flush: ValueLike = 0,
+    reset_less: bool = False,
+) -> Value:
+    """`pulse`, `cycles` later, unless a `flush` or a reset came in between."""
+    require(cycles >= 0, f"{name} is needed before it is known")
+    if not cycles:
+        return pulse
+    in_flight = Signal(cycles, name=name, reset_less=reset_less)
+    m.d.sync += in_flight.eq(Mux(flush, 0, Cat(pulse, in_flight[:-1])))
+    return in_flight[-1]

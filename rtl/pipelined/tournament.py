@@ -1,4 +1,4 @@
-"""Winner-take-all. The earlier of equals wins."""
+"""Winner-take-all. The earlier of equals wins. Each `cycle` is the one of the inputs."""
 
 from collections.abc import Callable, Sequence
 from functools import reduce
@@ -9,75 +9,90 @@ from amaranth.hdl import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data
 
 from art1.rtl.compare import below
-from art1.rtl.pipelined.stages import delayed, register
+from art1.rtl.pipelined.stages import Staged, Stages, delayed, register
 
-__all__ = ["FINAL_CLOCKS", "duel", "final", "knockout", "ladder"]
-
-FINAL_CLOCKS = 2
+__all__ = ["all_against_all", "knockout", "load_better", "running_best", "split_running_best"]
 
 
-def duel(m: Module, outcome: data.View, earlier: data.View, later: data.View) -> None:
-    """Load `outcome` with the winner, whose `runner_up` takes in the loser's `score`."""
+def load_better(m: Module, outcome: data.View, earlier: data.View, later: data.View) -> None:
+    """Load the register `outcome` with the winner, whose `runner_up` takes in the loser's score."""
+
+    def load(winner: data.View, loser: data.View) -> None:
+        m.d.sync += outcome.eq(winner)
+        if len(outcome.runner_up):
+            with m.If(below(winner.runner_up, loser.score)):
+                m.d.sync += outcome.runner_up.eq(loser.score)
+
     with m.If(below(earlier.score, later.score)):
-        _crown(m, outcome, later, earlier)
+        load(later, earlier)
     with m.Else():
-        _crown(m, outcome, earlier, later)
+        load(earlier, later)
 
 
-def _crown(m: Module, outcome: data.View, winner: data.View, loser: data.View) -> None:
-    m.d.sync += outcome.eq(winner)
-    if len(outcome.runner_up):
-        with m.If(below(winner.runner_up, loser.score)):
-            m.d.sync += outcome.runner_up.eq(loser.score)
-
-
-def knockout(m: Module, entrants: Sequence[data.View], rounds: int) -> data.View:
-    """The winner of up to 2**`rounds` entrants, a clock a round: small, for the many lanes."""
-    for number in range(rounds):
-        outcomes = []
+def knockout(m: Module, entrants: Sequence[data.View], cycle: int) -> Staged[data.View]:
+    """A tree of comparisons, a cycle a level. It is small, and so suits the many lanes."""
+    while len(entrants) > 1:
+        outcomes, cycle = [], cycle + 1
         for first in range(0, len(entrants), 2):
-            outcome = register(entrants[0].shape(), f"round{number}_{first}")
+            outcome = register(entrants[0].shape(), f"better{first // 2}_at{cycle}")
             if first + 1 < len(entrants):
-                duel(m, outcome, entrants[first], entrants[first + 1])
+                load_better(m, outcome, entrants[first], entrants[first + 1])
             else:
                 m.d.sync += outcome.eq(entrants[first])
             outcomes.append(outcome)
         entrants = outcomes
-    [winner] = entrants
-    return winner
+    return Staged(m, "winner", entrants[0], cycle)
 
 
-def final(
+def all_against_all(
     m: Module,
-    contenders: Sequence[data.View],
+    entrants: Sequence[data.View],
+    cycle: int,
+    stages: Stages,
     rank: Callable[[data.View], Value] = attrgetter("score"),
-) -> data.View:
-    """The contender of highest `rank`, all against all: one clock compares, and one selects."""
-    bouts: list[list[Value]] = [[] for _ in contenders]
-    for earlier, later in combinations(range(len(contenders)), 2):
-        upset = below(rank(contenders[earlier]), rank(contenders[later]))
-        upset = delayed(m, upset, 1, f"upset{earlier}_by{later}")
-        bouts[earlier].append(~upset)
-        bouts[later].append(upset)
+) -> Staged[data.View]:
+    """The entrant of highest `rank`. One stage makes every comparison, and the next selects."""
+    comparing, selecting = cycle + stages.compare.start, cycle + stages.select.start
+    finalists = [Staged(m, f"finalist{n}", entrant, cycle) for n, entrant in enumerate(entrants)]
+    wins: list[list[Value]] = [[] for _ in entrants]
+    for earlier, later in combinations(range(len(entrants)), 2):
+        loses = below(*(rank(finalists[number].at(comparing)) for number in (earlier, later)))
+        loses = Staged(m, f"loses{earlier}_to{later}", loses, comparing).at(selecting)
+        wins[earlier].append(~loses)
+        wins[later].append(loses)
     masked = [
-        Mux(Cat(won).all(), delayed(m, contender.as_value(), 1, f"finalist{number}"), 0)
-        for number, (won, contender) in enumerate(zip(bouts, contenders, strict=True))
+        Mux(Cat(won).all(), finalist.at(selecting).as_value(), 0)
+        for won, finalist in zip(wins, finalists, strict=True)
     ]
-    return delayed(m, data.View(contenders[0].shape(), reduce(or_, masked)), 1, "winner")
+    return Staged(m, "winner", data.View(entrants[0].shape(), reduce(or_, masked)), selecting)
 
 
-def ladder(m: Module, entrant: data.View, *, enters: Value, first: Value) -> data.View:
-    """The best entrant since the `first`, `FINAL_CLOCKS` later. It keeps no `runner_up`.
+def running_best(
+    m: Module, entrant: data.View, cycle: int, *, enters: Value, first: Value
+) -> Staged[data.View]:
+    """The best entrant since the `first`."""
+    best = register(entrant.shape(), "best")
+    with m.If(enters & first):
+        m.d.sync += best.eq(entrant)
+    with m.Elif(enters):
+        load_better(m, best, best, entrant)
+    return Staged(m, "best", best, cycle + 1)
 
-    No clock both compares and selects. So an entrant is set against the best so far and against
-    the entrant before it, which may be the best by the time that the outcomes are known.
+
+def split_running_best(
+    m: Module, entrant: data.View, cycle: int, *, enters: Value, first: Value
+) -> Staged[data.View]:
+    """Like `running_best`, but no cycle both compares and selects, and it keeps no `runner_up`.
+
+    An entrant is compared with the best so far and with the entrant before it, which may have
+    become the best by the time that the outcomes are known.
     """
-    best, waiting = register(entrant.shape(), "best"), delayed(m, entrant, 1, "waiting")
-    beats_best = delayed(m, below(best.score, entrant.score), 1, "beats_best")
-    beats_waiting = delayed(m, below(waiting.score, entrant.score), 1, "beats_waiting")
-    rises = Signal()
-    beats = Mux(delayed(m, rises, 1, "rose"), beats_waiting, beats_best)
-    m.d.comb += rises.eq(delayed(m, enters, 1, "enters") & (delayed(m, first, 1, "first") | beats))
-    with m.If(rises):
+    best, waiting = register(entrant.shape(), "best"), delayed(m, entrant, "waiting")
+    beats_best = delayed(m, below(best.score, entrant.score), "beats_best")
+    beats_waiting = delayed(m, below(waiting.score, entrant.score), "beats_waiting")
+    leads = Signal()
+    beats = Mux(delayed(m, leads, "led"), beats_waiting, beats_best)
+    m.d.comb += leads.eq(delayed(m, enters, "entered") & (delayed(m, first, "was_first") | beats))
+    with m.If(leads):
         m.d.sync += best.eq(waiting)
-    return best
+    return Staged(m, "best", best, cycle + 2)

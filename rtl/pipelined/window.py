@@ -7,155 +7,128 @@ from amaranth.lib import data, wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
+from art1.rtl.pipelined import payloads
 from art1.rtl.pipelined.geometry import Geometry
-from art1.rtl.pipelined.stages import delayed, delayed_pulse
-from art1.rtl.pipelined.tally import Tally
-from art1.rtl.pipelined.threshold import threshold, threshold_clocks
-from art1.rtl.ports import request_layout
-from art1.rtl.vigilance import fraction_bits
+from art1.rtl.pipelined.interfaces import Feedback, Intake, Lookup, Network
+from art1.rtl.pipelined.memories import read_port, write_port
+from art1.rtl.pipelined.stages import Staged, delayed, delayed_pulse
+from art1.rtl.pipelined.tally import tally
+from art1.rtl.pipelined.threshold import threshold
 
 __all__ = ["Window"]
 
 
 class Window(wiring.Component):
-    """Takes a pattern a word a clock into the slot at `tail`, and measures it on the way.
+    """Takes a pattern into the next free slot, a word a cycle, and measures it on the way.
 
-    Hold `load` and `request` until `loaded`. With `enqueue` the pattern then keeps its slot until
-    a `release`; without, it only lies there until the next load. Every read takes one clock.
+    `scannable` points just past the newest pattern that may be scanned.
     """
 
-    request: data.View
-    vigilance: Signal
-    load: Signal
-    enqueue: Signal
-    freeze: Signal  # write to no slot: one that was released is still being read
-    loaded: Signal
-    measured: Signal  # pulse: `size` is that of a pattern loaded `tally_clocks` ago
-    size: Signal
-    release: Signal
-    empty: Signal
-    tail: Signal
-    scannable: Signal  # follows `tail` so late that a scan finds the details written
-
-    step: data.View
-    word: Signal
-    slot_to_judge: Signal
-    least_overlap: Signal
-    slot_to_resolve: Signal
-    details: data.View
-    pattern: Signal  # only with recent lanes
+    intake: Intake
+    network: Network
+    feedback: Feedback
+    scannable: Signal
+    words: Lookup  # by fold and slot, for the array
+    thresholds: Lookup  # by slot, for the array
+    details: Lookup  # by slot, for the arbiter
+    patterns: Lookup  # by slot, for the recent lanes
 
     def __init__(self, geometry: Geometry) -> None:
-        self._geometry = geometry
-        parameters = geometry.parameters
-        self.latency = geometry.folds + threshold_clocks(geometry)
+        self._geometry, slot = geometry, geometry.slot_shape
         super().__init__(
             {
-                "request": In(request_layout(parameters)),
-                "vigilance": In(fraction_bits(parameters.inputs) + 1),
-                "load": In(1),
-                "enqueue": In(1),
-                "freeze": In(1),
-                "loaded": Out(1),
-                "measured": Out(1),
-                "size": Out(parameters.size_shape),
-                "release": In(1),
-                "empty": Out(1),
-                "tail": Out(geometry.pointer_shape),
+                "intake": In(Intake.of(geometry)),
+                "network": In(Network.of(geometry)),
+                "feedback": In(Feedback.of(geometry)),
                 "scannable": Out(geometry.pointer_shape),
-                "step": In(geometry.step),
-                "word": Out(geometry.word),
-                "slot_to_judge": In(geometry.slot_shape),
-                "least_overlap": Out(parameters.size_shape),
-                "slot_to_resolve": In(geometry.slot_shape),
-                "details": Out(geometry.details),
-                "pattern": Out(geometry.word),
+                "words": In(Lookup.of(geometry.word_address_shape, geometry.word)),
+                "thresholds": In(Lookup.of(slot, geometry.parameters.size_shape)),
+                "details": In(Lookup.of(slot, payloads.details(geometry).size)),
+                "patterns": In(Lookup.of(slot, geometry.word)),
             }
         )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        geometry = self._geometry
+        geometry, intake = self._geometry, self.intake
 
         held = Signal(range(geometry.slots + 1))
-        has_room = ~held[-1] & ~self.freeze  # the slots are a power of two
-        moves, fold = self.load & has_room, Signal(range(geometry.folds))
+        has_room = ~held[-1] & ~intake.freeze
+        fold = Signal(range(geometry.folds))
         last_fold = fold == geometry.folds - 1
-        with m.If(moves):
+        with m.If(intake.valid & has_room):
             m.d.sync += fold.eq(Mux(last_fold, 0, fold + 1))
-        enters = self.loaded & self.enqueue
-        staying = Signal.like(held)
-        m.d.comb += staying.eq(held - self.release)
-        m.d.sync += held.eq(Mux(enters, staying + 1, staying))
+        m.d.comb += intake.ready.eq(intake.valid & has_room & last_fold), intake.empty.eq(held == 0)
+
+        enters = intake.ready & intake.enqueue
+        with m.If(enters != intake.release):
+            m.d.sync += held.eq(Mux(intake.release, held - 1, held + 1))
         with m.If(enters):
-            m.d.sync += self.tail.eq(self.tail + 1)
-        with m.If(delayed_pulse(m, enters, threshold_clocks(geometry) - 1, "entering")):
+            m.d.sync += intake.slot.eq(intake.slot + 1)
+        # `scannable` takes a cycle to count, and the scanner another to notice.
+        with m.If(delayed_pulse(m, enters, "entering", geometry.schedule.load_to_scan - 2)):
             m.d.sync += self.scannable.eq(self.scannable + 1)
 
-        word = self.request.data.pattern.word_select(fold, geometry.word)
-        m.submodules.tally = tally = Tally(geometry)
-        m.d.comb += [
-            self.loaded.eq(moves & last_fold),
-            self.empty.eq(held == 0),
-            tally.word.eq(Mux(has_room, word, 0) if geometry.folds > 1 else word),
-            tally.first.eq(fold == 0),
-            self.size.eq(tally.count),
-            self.measured.eq(delayed_pulse(m, self.loaded, geometry.tally_clocks, "measuring")),
-        ]
+        word = intake.pattern.word_select(fold, geometry.word)
+        self._keep_pattern(m, word, fold, has_room)
+        counted = Mux(has_room, word, 0) if geometry.folds > 1 else word
+        self._keep_details(m, counted, fold == 0, has_room)
+        return m
 
-        # Only the free slot at `tail` is written, so a read that meets a write is never used.
+    def _keep_pattern(self, m: Module, word: Value, fold: Value, has_room: Value) -> None:
+        geometry = self._geometry
+        # Only the free slot is written, so a read that meets a write is never used.
         hints: dict[str, Any] = {"no_rw_check": 1}
-        if geometry.recent_lanes:  # a deep ring in LUTs would put hundreds of loads on each address
+        if geometry.structure.window_in_block_ram:
             hints["ram_style"] = "block"
         m.submodules.patterns = patterns = Memory(
             shape=geometry.word, depth=geometry.slots << len(fold), init=[], attrs=hints
         )
-        write, read = patterns.write_port(), patterns.read_port()
-        m.d.comb += [
-            # A free slot may hold anything, and this spares `load` the fan-out.
-            write.en.eq(has_room),
-            write.addr.eq(Cat(fold, self.tail)),
-            write.data.eq(word),
-            read.addr.eq(Cat(self.step.fold, self.step.slot)),
-            self.word.eq(read.data),
-        ]
+        # A free slot may hold anything, and writing it always spares `valid` the fan-out.
+        write_port(m, patterns, has_room, Cat(fold, self.intake.slot), word)
+        m.d.comb += self.words.data.eq(read_port(m, patterns, self.words.address))
         if geometry.recent_lanes:
-            read = patterns.read_port()
-            m.d.comb += read.addr.eq(self.slot_to_resolve), self.pattern.eq(read.data)
-        self._keep_details(m, has_room)
-        return m
+            m.d.comb += self.patterns.data.eq(read_port(m, patterns, self.patterns.address))
 
-    def _keep_details(self, m: Module, has_room: Value) -> None:
+    def _keep_details(self, m: Module, word: Value, first: Value, has_room: Value) -> None:
         """Each is stored as soon as it is known."""
-        geometry, request = self._geometry, self.request
-        measuring, multiplying = geometry.tally_clocks, threshold_clocks(geometry)
-        loaded_slot = self.tail[:-1]
-        measured_slot = delayed(m, loaded_slot, measuring, "measured_slot")
+        geometry, intake, stages = self._geometry, self.intake, self._geometry.schedule.intake
+        counting, measured, storing = stages.count.start, stages.multiply.start, stages.store.start
+        slot, nearest = Staged(m, "slot", intake.slot, 0), Staged(m, "nearest", intake.nearest, 0)
+        word = Staged(m, "word", word, 0).at(counting)
+        first = Staged(m, "loads_first", first, 0).at(counting)
+        size = tally(m, geometry, word, first, counting).at(measured)
+        m.d.comb += [
+            intake.size.eq(size),
+            intake.measured.eq(delayed_pulse(m, intake.ready, "counting", measured)),
+        ]
+        # Any vigilance asks an overlap of 1 from a pattern of size 1.
+        factor = Mux(nearest.at(measured), 1, size)
+        least_overlap = threshold(m, geometry, self.network.settings.vigilance, factor)
+        least_overlap = Staged(m, "least_overlap", least_overlap, stages.multiply.end).at(storing)
+        multiplied = delayed_pulse(m, intake.measured, "multiplying", storing - measured)
 
-        def keep(name: str, value: Value, known: Value, slot: Value) -> Memory:
+        def keep(name: str, value: Value, known: Value, cycle: int) -> Memory:
             m.submodules[name] = memory = Memory(shape=len(value), depth=geometry.slots, init=[])
-            write = memory.write_port()
-            m.d.comb += write.en.eq(known), write.addr.eq(slot), write.data.eq(value)
+            write_port(m, memory, known, slot.at(cycle), value)
             return memory
 
-        def read(memory: Memory, slot: Value) -> Value:
-            port = memory.read_port()
-            m.d.comb += port.addr.eq(slot)
-            return port.data
+        wishes = keep("wishes", intake.wishes.as_value(), has_room, 0)
+        sizes = keep("sizes", size, intake.measured, measured)
+        thresholds = keep("thresholds", least_overlap, multiplied, storing)
 
-        asked = Cat(request.commit, request.refine, request.tag)
-        requests = keep("requests", asked, has_room, loaded_slot)
-        sizes = keep("sizes", self.size, self.measured, measured_slot)
-        thresholds = keep(
-            "thresholds",
-            threshold(m, geometry, self.vigilance, self.size),
-            delayed_pulse(m, self.measured, multiplying, "multiplying"),
-            delayed(m, measured_slot, multiplying, "multiplied_slot"),
-        )
-        details, resolved = self.details, self.slot_to_resolve
+        details, asked = data.View(payloads.details(geometry), self.details.data), self.details
         m.d.comb += [
-            self.least_overlap.eq(read(thresholds, self.slot_to_judge)),
-            Cat(details.commit, details.refine, details.tag).eq(read(requests, resolved)),
-            details.size.eq(read(sizes, resolved)),
-            details.least_overlap.eq(read(thresholds, resolved)),
+            self.thresholds.data.eq(self._threshold(m, thresholds, self.thresholds, "scan")),
+            details.wishes.eq(read_port(m, wishes, asked.address)),
+            details.size.eq(read_port(m, sizes, asked.address)),
         ]
+        if geometry.recent_lanes:
+            m.d.comb += details.least_overlap.eq(self._threshold(m, thresholds, asked, "decision"))
+
+    def _threshold(self, m: Module, thresholds: Memory, port: Lookup, name: str) -> Value:
+        """Only the oldest pattern's can have been raised, so that one is kept in a register."""
+        feedback = self.feedback
+        raised = feedback.tracking & (port.address == feedback.head[:-1])
+        stored = read_port(m, thresholds, port.address)
+        return Mux(delayed(m, raised, f"raised_for_{name}"), feedback.least_overlap, stored)

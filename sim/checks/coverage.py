@@ -27,7 +27,7 @@ from art1.golden.operations import (
 )
 from art1.golden.parameters import Rule, Uncommitted, simplest_choice
 from art1.rtl.parameters import CoreParameters
-from art1.rtl.pipelined.geometry import GROUP_LANES, Geometry
+from art1.rtl.pipelined.geometry import Geometry
 from art1.sim.lockstep.sequences import Reset
 
 __all__ = ["HAZARDS", "Coverage"]
@@ -155,7 +155,7 @@ class Coverage:
         beside = lanes[rows == rows[0]]
         if len(beside) > 1:
             yield "a tie across lanes"
-        if beside[0] // GROUP_LANES != beside[-1] // GROUP_LANES:
+        if len(set(beside // self._geometry.structure.group_lanes)) > 1:
             yield "a tie across groups"
         if rows[0] != rows[-1]:
             yield "a tie across rows"

@@ -7,7 +7,7 @@ from art1.rtl.c_layer import CLayer
 from art1.rtl.gain_control import GainControl
 from art1.rtl.parameters import CoreParameters
 from art1.rtl.pipelined.geometry import Geometry
-from art1.rtl.pipelined.threshold import threshold, threshold_clocks
+from art1.rtl.pipelined.threshold import threshold
 from art1.rtl.ports import Divisor
 from art1.rtl.r_layer import RLayer
 from art1.rtl.reset_comparator import ResetComparator
@@ -61,7 +61,7 @@ def reset_comparator(spec: Spec, inputs: int) -> None:
 def pipelined_threshold(spec: Spec, parameters: CoreParameters) -> None:
     """For every fixed-point vigilance, and a new size every clock."""
     geometry, bits = Geometry(parameters), fraction_bits(parameters.inputs)
-    clocks = threshold_clocks(geometry)
+    clocks = geometry.schedule.intake.multiply.cycles
     spec.depth = 2 * clocks + 1  # by then the stages hold what any earlier sizes left there
     code = spec.constant("vigilance", bits + 1)
     vigilance = Mux(code[-1], 2**bits, code)
@@ -72,7 +72,7 @@ def pipelined_threshold(spec: Spec, parameters: CoreParameters) -> None:
 
     # No SAT solver can equate two wide multipliers that add in different orders.
     total: Value = Const(2**bits - 1)
-    if geometry.unhurried:
+    if geometry.structure.serial_multiplier:
         for row, bit in enumerate(size):
             total = wire(spec.m, total + Mux(bit, vigilance.shift_left(row), 0), f"sum{row}")
     else:

@@ -137,7 +137,7 @@ def _of_vigilance(sizes: Sequence[CoreParameters]) -> Iterator[Proof]:
             Method.Z3_INDUCTION,
             [replace(_RESETS_ON_EQUALITY, claim="reset is |c| < ρ·|x|")],
         )
-    circuits = {(size.inputs, Geometry(size).unhurried): size for size in sizes}
+    circuits = {(size.inputs, Geometry(size).structure.serial_multiplier): size for size in sizes}
     for (inputs, by_rows), size in sorted(circuits.items()):
         kind, file = (
             ("shift and add", "threshold.py") if by_rows else ("multiplier", "vigilance.py")

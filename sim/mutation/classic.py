@@ -29,9 +29,7 @@ ERRORS = {
             "below(earlier.score, later.score)",
             "earlier.score <= later.score",
         ),
-        "|x| stale": Edit(
-            "pipelined/core.py", "eq(array.slot_to_judge)", "eq(array.slot_to_judge - 1)"
-        ),
+        "|x| stale": Edit("pipelined/array.py", "eq(asking.slot)", "eq(asking.slot - 1)"),
         "the wrong prototype's size": Edit("pipelined/group.py", "weights[place]", "weights[0]"),
     },
     "textbook": {

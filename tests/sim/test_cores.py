@@ -28,7 +28,6 @@ from art1.sim.toolchain import SIMULATORS
 from support.cases import CASES, EXTENDED_CASES, check_case
 
 both_cores = pytest.mark.parametrize("core", CORES)
-every_feature = pytest.mark.parametrize("core", ["textbook"])
 both_simulators = pytest.mark.parametrize("simulator", SIMULATORS)
 
 
@@ -41,7 +40,7 @@ def run_randomly(parameters, width, requests, folder, seed=0, **options):
     assert any(count_changes(answer) for answer in answers if isinstance(answer, np.ndarray))
 
 
-@every_feature
+@both_cores
 @both_simulators
 @pytest.mark.parametrize("L", sorted({case.rule.L for case in CASES + EXTENDED_CASES}), ids=str)
 def test_every_case(core, simulator, L):
@@ -59,7 +58,7 @@ def test_every_case(core, simulator, L):
             check_case(simulation, case)
 
 
-@every_feature
+@both_cores
 @pytest.mark.parametrize(
     "parameters",
     [
@@ -106,7 +105,7 @@ def test_the_textbook_core_under_stalls(tmp_path):
     run_randomly(STRUCTURES[0], 11, 30_000, tmp_path, core="textbook", stalls=1)
 
 
-@every_feature
+@both_cores
 @pytest.mark.parametrize(
     "parameters",
     [

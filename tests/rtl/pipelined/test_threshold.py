@@ -7,7 +7,7 @@ from amaranth.sim import Simulator
 
 from art1.rtl.parameters import CoreParameters
 from art1.rtl.pipelined.geometry import Geometry
-from art1.rtl.pipelined.threshold import threshold, threshold_clocks
+from art1.rtl.pipelined.threshold import threshold
 from art1.rtl.vigilance import encode_vigilance, fraction_bits
 
 
@@ -15,7 +15,7 @@ from art1.rtl.vigilance import encode_vigilance, fraction_bits
 @pytest.mark.parametrize("lanes", [1, 8])
 def test_it_is_exact_for_every_vigilance_and_size(inputs, lanes):
     geometry = Geometry(CoreParameters(inputs, 8, lanes=lanes))
-    m, clocks, sizes = Module(), threshold_clocks(geometry), list(range(inputs + 1))
+    m, clocks, sizes = Module(), geometry.schedule.intake.multiply.cycles, list(range(inputs + 1))
     vigilance, size = Signal(fraction_bits(inputs) + 1), Signal(geometry.parameters.size_shape)
     least = threshold(m, geometry, vigilance, size)
     vigilances = {Fraction(k, n) for n in sizes[1:] for k in range(1, n + 1)}
