@@ -63,12 +63,14 @@ def data_from(
     extend: bool = False,
     content: bytes | None = None,
     default_levels: int = DEFAULT_LEVELS,
+    default_width: int = 0,
     default_complement: bool = False,
 ) -> Dataset:
     """The positional argument `data`, read as the data options and any model say."""
     settings = replace(
         settings_from(arguments),
         default_levels=default_levels,
+        default_width=default_width,
         default_complement=default_complement,
     )
     encoding = model.encoding if model else None

@@ -47,6 +47,17 @@ class Dataset:
         rows[list(self.outside)] = True
         return rows
 
+    def rows(self, start: int, stop: int) -> "Dataset":
+        these = slice(start, stop)
+        return replace(
+            self,
+            patterns=self.patterns[these],
+            lines=self.lines[these],
+            classes=self.classes and self.classes[these],
+            identifiers=self.identifiers and self.identifiers[these],
+            outside={r - start: self.outside[r] for r in range(start, stop) if r in self.outside},
+        )
+
 
 def check_agrees(settings: ReadSettings, encoding: Encoding | None) -> None:
     """Refuse an option that a model's encoding would override."""
@@ -69,16 +80,17 @@ def encoded(
     warnings: list[str],
     *,
     extend: bool = False,
-    in_memory: bool = False,
+    guess: bool = True,
 ) -> Dataset:
     """With `extend`, a model's `encoding` grows to hold every row.
 
-    Data `in_memory` was made by a program, so it has no slips and no unnamed identifier.
+    Without `guess`, every column is an input unless an option or the model says otherwise, and a
+    stray cell among bits is taken as meant.
     """
     if isinstance(contents, Matrix):
-        data = _from_matrix(contents, settings, encoding, warnings, extend, in_memory)
+        data = _from_matrix(contents, settings, encoding, warnings, extend, guess)
     else:
-        data = _from_table(contents, settings, encoding, warnings, extend, in_memory)
+        data = _from_table(contents, settings, encoding, warnings, extend, guess)
     if encoding and data.encoding.width > encoding.width:
         widths = f"from {encoding.width} to {data.encoding.width} bits"
         warnings.append(f"{data.name}: new values widen the model {widths}")
@@ -91,7 +103,7 @@ def _from_matrix(
     encoding: Encoding | None,
     warnings: list[str],
     extend: bool,
-    in_memory: bool,
+    guess: bool,
 ) -> Dataset:
     name, rows = matrix.name, matrix.cells.reshape(len(matrix.cells), -1)
     lines = np.arange(1, len(rows) + 1) if matrix.lines is None else matrix.lines
@@ -108,7 +120,7 @@ def _from_matrix(
         if matrix.are_bits and threshold_of(encoding, settings) is not None:
             raise InputError(f"{name}: its columns cannot be chosen together with a threshold")
         table = Table(columns_of(name, list(rows.T), lines))
-        data = _from_table(table, settings, encoding, warnings, extend, in_memory)
+        data = _from_table(table, settings, encoding, warnings, extend, guess)
         return replace(data, identifiers=data.identifiers or matrix.identifiers)
 
     outside: Outside = {}
@@ -144,25 +156,24 @@ def _from_table(
     encoding: Encoding | None,
     warnings: list[str],
     extend: bool,
-    in_memory: bool,
+    guess: bool,
 ) -> Dataset:
     columns, name = table.columns, table.columns[0].source
     if encoding and encoding.layout:
         selection = select_like(columns, settings, encoding.layout)
     else:
-        has_none = in_memory and columns[0].name is None
-        selection = select(columns, settings, lambda c: not has_none and guesses.is_identifier(c))
+        selection = select(columns, settings, lambda c: guess and guesses.is_identifier(c))
     inputs, decimal = selection.having(Role.INPUT), settings.decimal
     if decimal or table.separator is None:
         inputs = [c if decimal in (None, ".") else replace(c, decimal=decimal) for c in inputs]
     else:
         inputs, decimal = _with_marks(selection, settings, encoding, table.separator)
-    if encoding is None and not settings.named_columns and not in_memory:
+    if encoding is None and not settings.named_columns and guess:
         guesses.warn_of_roles(inputs, warnings)
 
     threshold, outside = threshold_of(encoding, settings), {}
     if encoding is None and threshold is None:
-        if settings.text or settings.numeric or not guesses.are_bits(inputs, slips=not in_memory):
+        if settings.text or settings.numeric or not guesses.are_bits(inputs, slips=guess):
             encoding = _table_encoding(selection, inputs, decimal, settings, warnings)
     elif isinstance(encoding, TableEncoding) and extend:
         encoding = replace(encoding.extended(inputs, warnings), decimal=encoding.decimal or decimal)
@@ -282,7 +293,8 @@ def _table_encoding(
             f"{columns[0].source}: --complement is for bit patterns, and this is a table, "
             "whose code has its complements already. For images, add --threshold"
         )
-    return TableEncoding(features, selection.layout, decimal)
+    encoding = TableEncoding(features, selection.layout, decimal)
+    return encoding if settings.levels else encoding.filling(settings.default_width)
 
 
 def _classes(labels: list[Column]) -> list[str]:

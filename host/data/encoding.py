@@ -23,6 +23,7 @@ Outside = dict[int, list[str]]  # for each row that an encoding cannot hold, the
 
 _WIDEST_PICTURE = 32
 _LISTED_NAMES = 6
+_MOST_CHOSEN_LEVELS = 32
 
 
 @dataclass(frozen=True)
@@ -198,6 +199,18 @@ class TableEncoding:
         """One that holds every row of `columns`, with bits for the values that are new."""
         pairs = zip(self.features, columns, strict=True)
         features = (feature.extended(column, warnings) for feature, column in pairs)
+        return replace(self, features=tuple(features))
+
+    def filling(self, width: int) -> "TableEncoding":
+        """With as many more levels in every thermometer as fit in `width` bits."""
+        thermometers = sum(isinstance(feature, Thermometer) for feature in self.features)
+        more = max(0, width - self.width) // (2 * thermometers or 1)
+        features = (
+            replace(f, levels=max(f.levels, min(f.levels + more, _MOST_CHOSEN_LEVELS)))
+            if isinstance(f, Thermometer)
+            else f
+            for f in self.features
+        )
         return replace(self, features=tuple(features))
 
     def carry_over(self, prototypes: Bits, earlier: "Encoding") -> Bits:

@@ -33,7 +33,7 @@ def encode_rows(
         contents = sparse_bits(rows, _NAME, threshold_of(encoding, settings))
     else:
         contents = _frame(rows) if hasattr(rows, "iloc") and rows.ndim == 2 else _array(rows)
-    return encoded(contents, settings, encoding, [], extend=extend, in_memory=True)
+    return encoded(contents, settings, encoding, [], extend=extend, guess=False)
 
 
 def _array(rows: Rows) -> Contents:

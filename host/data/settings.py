@@ -27,6 +27,7 @@ class ReadSettings:
     complement: bool | None = None
     picture_width: int | None = None
     default_levels: int = DEFAULT_LEVELS
+    default_width: int = 0  # the default levels rise as far as a pattern fits in these bits
     default_complement: bool = False  # only for bit patterns that lack their complements
 
     @property

@@ -30,8 +30,6 @@ def source_name(source: str) -> str:
 @contextmanager
 def opened(source: str) -> Iterator[BinaryIO | io.BufferedIOBase]:
     """A file, or standard input for `-`. A file named `.gz` is decompressed."""
-    if source == "-" and sys.stdin is None:
-        raise InputError("standard input is closed")
     with ExitStack() as stack:
         opener = gzip.open if source.lower().endswith(".gz") else open
         try:

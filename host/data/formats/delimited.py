@@ -68,7 +68,7 @@ def find_separator(text: Text, encoding: Encoding | None, decimal: str | None) -
     has_decimal_commas = (decimal or (encoding and encoding.decimal)) == ","
     if has_decimal_commas and all(is_number(line.strip()) for line in lines[1:] or lines):
         return ";", 1  # and so is 2,5
-    best, most_lines = (",", 1), 0
+    best, most_lines = (";" if has_decimal_commas else ",", 1), 0
     for separator in candidates:
         try:
             rows = list(_split(lines, separator))
@@ -128,7 +128,9 @@ class _Cells:
         self._index.clear()
 
 
-def gather(records: Iterator[Record], width: int, name: str) -> list[Column]:
+def gather(
+    records: Iterator[Record], width: int, name: str, header: list[str] | None = None
+) -> list[Column]:
     check_table_size(name, 1, width)
     columns = [_Cells(max(_BLOCK_ROWS, _REMEMBERED_CELLS // width)) for _ in range(width)]
     starts = array("q")
@@ -143,7 +145,8 @@ def gather(records: Iterator[Record], width: int, name: str) -> list[Column]:
     if not starts:
         raise InputError(f"{name}: there is no data in it")
     lines = np.array(starts)
-    return [Column(name, i + 1, *columns.pop(0).finish(), lines) for i in range(width)]
+    titles = enumerate(header or [None] * width, 1)
+    return [Column(name, i, *columns.pop(0).finish(), lines, title) for i, title in titles]
 
 
 def _ragged(block: list[Record], width: int, name: str, *, at_top: bool) -> InputError:

@@ -1,4 +1,5 @@
 import io
+import json
 import re
 
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 
 from art1.golden.bits import to_strings
 from art1.golden.errors import InputError
+from art1.host.data.encoding_json import encoding_as_json, encoding_from_json
 from art1.host.data.reader import read_data
 from art1.host.data.settings import ReadSettings
 from support.command import result
@@ -318,3 +320,144 @@ class TestWithAModel:
 def test_public_data(name, label, shape):
     data = read_data(str(PUBLIC / name), ReadSettings(label=label))
     assert (data.patterns.shape, data.warnings) == (shape, [])
+
+
+PRICES = "preis;ort\n120,50;A\n150,00;A\n300,25;A\n2.400,00;A\n2.900,50;B\n2.500,75;B\n"
+SHAPES = "red,round\nred,round\ngreen,long\ngreen,long\nred,long\ngreen,round\n"
+
+
+def stored(encoding):
+    return encoding_from_json(json.loads(json.dumps(encoding_as_json(encoding))))
+
+
+class TestWhatAModelKnows:
+    def test_the_decimal_mark(self):
+        encoding = stored(read(PRICES).encoding)
+        expected = strings("2500;B\n130;B\n", encoding)
+        assert strings("preis;ort\n2.500;B\n130;B\n", encoding) == expected
+        with pytest.raises(InputError, match=r"line 1.*'2\.500' may mark decimals or thousands"):
+            read("2.500;B\n130.5;B\n", encoding)
+
+    def test_a_decimal_comma_in_a_single_column(self):
+        encoding = read("t\n20,5\n21\n29,5\n", decimal=",").encoding
+        assert strings("29,5\n20,5\n", encoding) == ["11110000", "00001111"]
+
+    def test_that_there_was_no_header(self):
+        data = read("purple,star\n" + SHAPES, read(SHAPES).encoding)
+        assert (len(data.patterns), data.outside) == (7, {0: ["column 1", "column 2"]})
+
+    def test_that_the_row_below_the_header_is_data(self):
+        encoding = read("colour,shape\n" + SHAPES).encoding
+        assert list(read("colour,shape\npurple,star\n" + SHAPES, encoding).outside) == [0]
+
+    def test_a_header_of_numbers(self):
+        text = "400,410,420\n1,2,3\n4,9,5\n7,1,8\n"
+        trained = read(text, header=True)
+        assert strings(text, trained.encoding) == to_strings(trained.patterns)
+
+    def test_words_cannot_be_its_numbers(self):
+        data = read("a,b\n0,1\n", read("0,1\n1,1\n").encoding)
+        assert to_strings(data.patterns) == ["01"]
+        assert "line 1 is taken as a header" in data.warnings[0]
+
+    def test_values_that_version_1_kept_apart(self):
+        def encoded(values, exact, text):
+            feature = {"kind": "values", "name": "v", "values": values, "exact": exact}
+            document = {"kind": "table", "features": [feature], "layout": {"roles": ["input"]}}
+            return strings(text, encoding_from_json(document))
+
+        assert encoded(["Y", "y"], True, "y\nY\n") == ["01", "10"]
+        assert encoded(["1", "True"], False, "true\n1.0\n") == ["01", "10"]
+
+
+class TestOutside:
+    def test_a_number_further_from_all_seen_than_their_range_is_wide(self):
+        encoding = stored(read("temp\n20.2\n25\n29.2\n").encoding)
+        assert encoding.features[0].limits == (11.2, 38.2)
+        data = read("11.1\n11.2\n?\n38.2\n38.3\n9999\n", encoding)
+        assert data.outside == {0: ["temp"], 4: ["temp"], 5: ["temp"]}
+        assert data.is_outside.tolist() == [True, False, False, False, True, True]
+
+    def test_no_row_that_was_learned_is_outside(self):
+        text = as_csv([n * n % 17] for n in range(50)) + "9999\n"
+        encoding = read(text).encoding
+        assert (encoding.features[0].high, read(text, encoding).outside) == (16, {})
+        wider = read_data(write("more.csv", "-1e6\n"), None, encoding, extend=True)
+        assert wider.outside == read("-1e6\n", wider.encoding).outside == {}
+        assert (wider.encoding.features[0].thresholds == encoding.features[0].thresholds).all()
+
+    def test_each_column_at_fault_is_named(self):
+        encoding = read(FRUIT, label="kind").encoding
+        assert read("9,red,1\n900,blue,1\n", encoding).outside == {1: ["weight", "colour"]}
+
+
+class TestNothingIsDroppedOrRetypedWithoutAWord:
+    @pytest.mark.parametrize(
+        ("text", "warning"),
+        [
+            ("purple,star\n" + SHAPES, "line 1 is taken as a header: .* --no-header"),
+            ("0,1,2\n5,1,7\n3,9,4\n", "line 1 is taken as a header"),
+            ("# 1,5\n2,7\n3,1\n4,4\n", "line 1 is a comment, and is skipped"),
+            ("doors\n" + "2\n3\n4\n5more\n" * 3, "line 5.*'5more' is not a plain number"),
+            ("n,v\n1,y\n5,Y\n2,y\n2,n\n", "line 3.*'Y' and 'y' are taken as one value"),
+        ],
+    )
+    def test_a_guess_is_a_warning(self, text, warning):
+        [found] = read(text).warnings
+        assert re.search(warning, found)
+
+    @pytest.mark.parametrize("separator", ";\t,")
+    def test_a_point_that_may_mark_thousands(self, separator):
+        text = "preis;ort\n950;A\n1.200;A\n12.900;B\n".replace(";", separator)
+        with pytest.raises(InputError, match=r"line 3.*'1\.200'.*--decimal"):
+            read(text)
+        assert read(text, decimal=",").encoding.features[0].high == 12900
+
+    def test_three_decimal_places_are_no_thousands(self):
+        assert read("1.200,a\n2.400,b\n3.125,a\n").encoding.features[0].high == 3.125
+
+    def test_sum_may_be_a_value(self):
+        assert len(strings("op,width,cycles\nadd,8,1\nmul,8,4\nadd,16,2\nsum,8,3\n")) == 4
+
+    @pytest.mark.parametrize(
+        ("header", "learned"), [("age,x\n", 2), ("year,x\n", 2), ("Row,x\n", 1), ("", 1)]
+    )
+    def test_only_a_row_number_is_left_out_for_counting_up(self, header, learned):
+        data = read(header + as_csv([n, n * n % 7] for n in range(1, 13)))
+        assert (len(data.encoding.features), len(data.left_out)) == (learned, 2 - learned)
+
+    def test_the_case_of_one_letter(self):
+        answers = "smoker,drinker\ny,n\nY,N\nn,n\nN,y\ny,Y\nn,N\n"
+        assert strings(answers) == ["0110", "0110", "1010", "1001", "0101", "1010"]
+
+
+def test_true_and_false_are_one_and_zero():
+    trained = read("x,ok\n1,True\n5,false\n9,1\n")
+    assert trained.encoding.features[1].values == ("false", "True")
+    assert strings("1,1\n5,0\n9,TRUE\n", trained.encoding) == to_strings(trained.patterns)
+
+
+def test_a_range_of_columns():
+    text = "0,1,1,0,1,0\n1,0,1,1,0,0\n"
+    assert strings(text, ignore=("2-4",)) == ["010", "100"]
+    one_hot = read(text, label="4-6")
+    assert (to_strings(one_hot.patterns), one_hot.classes) == (
+        ["011", "101"],
+        ["column 5", "column 4"],
+    )
+    assert read(text, one_hot.encoding).classes == one_hot.classes
+    with pytest.raises(InputError, match=r"line 1.*just one must be 1"):
+        read(text, label="2-3")
+    with pytest.raises(InputError, match="no column '5-7'"):
+        read(text, ignore=("5-7",))
+
+
+def test_a_recipe_gives_way_to_options_and_to_the_data():
+    recipe = {"default_levels": 8, "default_complement": True}
+    assert [read("x\n1\n2\n4\n", levels=n, **recipe).encoding.width for n in (None, 2)] == [16, 4]
+    assert [strings("011\n", complement=c, **recipe) for c in (None, False)] == [
+        ["011100"],
+        ["011"],
+    ]
+    assert [read(FRUIT, default_width=n).encoding.width for n in (10, 21, 999)] == [16, 20, 72]
+    assert strings("011100\n101010\n", **recipe) == ["011100", "101010"]
