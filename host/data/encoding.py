@@ -13,7 +13,7 @@ from art1.golden.errors import InputError
 from art1.golden.parameters import MAX_INPUTS, check_count
 from art1.host.data.cells import printable
 from art1.host.data.column import Column
-from art1.host.data.features import Feature, Values
+from art1.host.data.features import Feature, Thermometer, Values
 from art1.host.data.layout import Layout, Role
 from art1.host.data.settings import ReadSettings
 

@@ -24,7 +24,7 @@ def read_workbook(content: bytes, name: str, settings: ReadSettings, warnings: l
         return str(cell)
 
     with decoding(name, ".xlsx"):
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         sheet = next(filter(lambda s: s.start, map(book.get_sheet_by_name, visible)), None)
         if sheet is None or sheet.start is None:
