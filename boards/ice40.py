@@ -33,14 +33,18 @@ class Ice40Pll:
             for multiplier in range(1, 129)
             if _VCO_MHZ[0] <= input_mhz / divider * multiplier <= _VCO_MHZ[1]
             for setting in (cls(input_mhz, divider, multiplier, shift) for shift in range(1, 7))
-            if _OUTPUT_MHZ[0] <= setting.output_mhz <= _OUTPUT_MHZ[1]
+            if _OUTPUT_MHZ[0] <= setting.core_mhz <= _OUTPUT_MHZ[1]
         ]
 
     @property
-    def output_mhz(self) -> Fraction:
+    def core_mhz(self) -> Fraction:
         return self.input_mhz / self.input_divider * self.multiplier / 2**self.output_shift
 
-    def drive(self, oscillator: io.SingleEndedPort, clock: Signal, locked: Signal) -> Module:
+    @property
+    def link_mhz(self) -> Fraction:
+        return self.core_mhz
+
+    def drive(self, oscillator: io.SingleEndedPort, locked: Signal) -> Module:
         m = Module()
         # This pin of the UP5K belongs to its PLL, and cannot be an ordinary input beside it.
         if oscillator.io.metadata[0].name == "35":
@@ -59,7 +63,7 @@ class Ice40Pll:
             p_FILTER_RANGE=Const(1 + sum(compared_mhz >= step for step in _FILTER_STEPS_MHZ), 3),
             i_RESETB=Const(1),
             i_BYPASS=Const(0),
-            o_PLLOUTGLOBAL=clock,
+            o_PLLOUTGLOBAL=ClockSignal(),
             o_LOCK=locked,
         )
         return m

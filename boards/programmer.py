@@ -5,7 +5,7 @@ from pathlib import Path
 
 from amaranth.build.run import LocalBuildProducts
 
-from art1.boards.parts import find_platform
+from art1.boards.platforms import find_platform
 from art1.golden.errors import ToolError
 
 __all__ = ["program"]
@@ -23,6 +23,8 @@ def program(board: str, bitstream: Path) -> None:
         raise ToolError(
             f"to program this board, install {error.filename}{package}.\n{kept}"
         ) from None
+    except NotImplementedError:
+        raise ToolError(f"the platform of {board} names no programmer.\n{kept}") from None
     except subprocess.CalledProcessError as error:
         raise ToolError(
             f"{Path(error.cmd[0]).name} failed with exit status {error.returncode}: is the board "

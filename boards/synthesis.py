@@ -1,11 +1,21 @@
-"""What is added to Yosys's own synthesis scripts."""
+"""What is added to the scripts of Yosys, and to the options of nextpnr."""
 
 from collections.abc import Sequence
 from typing import TypedDict
 
-__all__ = ["NAME", "PAD_ICE40_RAMS", "synthesis_overrides"]
+__all__ = ["NAME", "NEXTPNR_OPTIONS", "PAD_ICE40_RAMS", "synthesis_overrides"]
 
 NAME = "art1"  # of the top module, and of every file of a build
+
+_SYNTHESIS_OPTIONS = {
+    "ice40": "-dffe_min_ce_use 4",  # cells share a clock enable in eights
+    "ecp5": "-nowidelut",  # wide LUTs take far more cells for the adder trees
+}
+NEXTPNR_OPTIONS = {
+    # A global buffer is 10 ns from the logic.
+    "ice40": "--no-promote-globals --placer-heap-timingweight 30",
+    "ecp5": "--placer static",  # its wires are a quarter shorter than the default's
+}
 
 # Yosys then proves that a read never meets a write, and adds no logic for when one does.
 _BEFORE_SYNTHESIS = "memory_nordff"
@@ -20,9 +30,9 @@ class _Overrides(TypedDict):
     synth_opts: str
 
 
-def synthesis_overrides(family: str, options: Sequence[str]) -> _Overrides:
+def synthesis_overrides(family: str, more_options: Sequence[str] = ()) -> _Overrides:
     """For an Amaranth platform: Yosys commands, and the options of the synth_FAMILY after them."""
-    given = " ".join(options)
+    given = " ".join([_SYNTHESIS_OPTIONS[family], *more_options])
     if family != "ice40":
         return {"script_after_read": _BEFORE_SYNTHESIS, "synth_opts": given}
     first_half = f"synth_ice40 {given} -top {NAME} -run :map_ram"

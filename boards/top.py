@@ -1,22 +1,25 @@
-"""A board's top level: a portable system, and a thin shell that gives it pins and a clock."""
+"""A board's top level: a portable system, and a thin shell that gives it pins and clocks."""
 
+from contextlib import suppress
 from fractions import Fraction
 
-from amaranth.build import Platform
-from amaranth.hdl import ClockDomain, Elaboratable, Module, Signal
+from amaranth.build import Platform, ResourceError
+from amaranth.hdl import ClockDomain, ClockSignal, DomainRenamer, Elaboratable, Module, Signal
 from amaranth.lib import data, io, wiring
 from amaranth.lib.wiring import In, Out
 
 from art1.boards.clocking import ClockAndReset, choose_clock
+from art1.boards.ecp5 import Ecp5Pll
 from art1.boards.ice40 import Spram
 from art1.boards.indicators import LIGHTS, Indicators
-from art1.boards.parts import find_platform, part_of, request_pins
+from art1.boards.parts import part_of
+from art1.boards.platforms import add_uart, find_platform, request_pins
 from art1.boards.presets import Preset
 from art1.golden.errors import InputError
 from art1.rtl.cores import CORES
 from art1.rtl.link import Link
+from art1.rtl.link.crossing import CORE_DOMAIN, ClockCrossing
 from art1.rtl.link.memory import ByteMemory
-from art1.rtl.link.uart import LEAST_CLOCKS_PER_BIT
 from art1.rtl.parameters import Preload
 
 __all__ = ["System", "Top"]
@@ -28,25 +31,23 @@ _FLASH_SECONDS = Fraction(1, 25)
 class System(wiring.Component):
     """The core, the link and the indicators: all that lies between a board's pins.
 
-    Without `vendor_cells`, a plain memory of the same size stands in for an SPRAM.
+    On an ECP5 the core runs from the port `core_clock`. An iCE40 has no room for a clock crossing,
+    and no such port. Without `vendor_cells`, a plain memory stands in for an SPRAM.
     """
 
     rx: Signal
     tx: Signal
     lights: data.View
+    core_clock: Signal
 
     def __init__(
         self, preset: Preset, preload: Preload | None = None, *, vendor_cells: bool = False
     ) -> None:
         platform = find_platform(preset.board)
-        self.clock = choose_clock(platform, preset.clock_mhz)
-        clock_hz = self.clock.output_mhz * 10**6
-        self.clocks_per_bit = clock_hz / preset.baud
-        if self.clocks_per_bit < LEAST_CLOCKS_PER_BIT:
-            raise InputError(
-                f"a clock of {float(self.clock.output_mhz):.2f} MHz allows at most "
-                f"{clock_hz // LEAST_CLOCKS_PER_BIT} baud, not {preset.baud}"
-            )
+        self.clock = choose_clock(platform, preset.clock_mhz, preset.baud)
+        self.has_core_clock = isinstance(self.clock, Ecp5Pll)
+        link_hz = self.clock.link_mhz * 10**6
+        self.clocks_per_bit = link_hz / preset.baud
         part = part_of(platform)
         if part.has_spram:
             storage = Spram() if vendor_cells else ByteMemory(Spram.DEPTH)
@@ -54,32 +55,51 @@ class System(wiring.Component):
             storage = ByteMemory(_LINK_MEMORY_BYTES[part.family])
         self.link = Link(preset.parameters, self.clocks_per_bit, storage)
         self.core = CORES[preset.core](preset.parameters, preload)
-        self._indicators = Indicators(round(clock_hz * _FLASH_SECONDS))
-        super().__init__({"rx": In(1, init=1), "tx": Out(1, init=1), "lights": Out(LIGHTS)})
+        self._indicators = Indicators(round(link_hz * _FLASH_SECONDS))
+        ports = {"rx": In(1, init=1), "tx": Out(1, init=1), "lights": Out(LIGHTS)}
+        super().__init__(ports | ({"core_clock": In(1)} if self.has_core_clock else {}))
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
         m.submodules.link = link = self.link
-        m.submodules.core = core = self.core
         m.submodules.indicators = indicators = self._indicators
-        wiring.connect(m, link.requests, core.requests)
-        wiring.connect(m, core.results, link.results)
+        if self.has_core_clock:
+            m.domains += ClockDomain(CORE_DOMAIN, local=True)
+            m.d.comb += ClockSignal(CORE_DOMAIN).eq(self.core_clock)
+            m.submodules.core = DomainRenamer(CORE_DOMAIN)(self.core)
+            m.submodules.crossing = served = ClockCrossing(self.core.parameters)
+            wiring.connect(m, served.core_requests, self.core.requests)
+            wiring.connect(m, self.core.results, served.core_results)
+        else:
+            m.submodules.core = served = self.core
+        wiring.connect(m, link.requests, served.requests)
+        wiring.connect(m, served.results, link.results)
         wiring.connect(m, link.outcomes, indicators.outcomes)
         m.d.comb += link.rx.eq(self.rx), self.tx.eq(link.tx), self.lights.eq(indicators.lights)
         return m
 
 
 class Top(Elaboratable):
-    """Lights take the first LEDs in order. Those that find none share the last."""
+    """For `platform` to prepare. Lights take the first free LEDs, and share the last if need be."""
 
     def __init__(self, preset: Preset, preload: Preload | None = None) -> None:
+        self.platform = find_platform(preset.board)
+        if preset.uart_pins:
+            add_uart(self.platform, *preset.uart_pins)
+        elif ("uart", 0) not in self.platform.resources:
+            raise InputError(
+                f"{preset.board} has no UART. Give --uart RX,TX with two pins that you have wired "
+                f"to a 3.3 V USB serial adapter."
+            )
         self.system = System(preset, preload, vendor_cells=True)
 
     def elaborate(self, platform: Platform) -> Module:
         m = Module()
         m.domains.sync = ClockDomain()
-        m.submodules.clocking = ClockAndReset(self.system.clock)
+        m.submodules.clocking = clocking = ClockAndReset(self.system.clock)
         m.submodules.system = system = self.system
+        if system.has_core_clock:
+            m.d.comb += system.core_clock.eq(clocking.core_clock)
 
         # Modem lines stay undriven, as no board's flow control is used.
         uart = request_pins(platform, "uart")
@@ -87,11 +107,12 @@ class Top(Elaboratable):
         m.submodules.tx = tx = io.Buffer(io.Direction.Output, uart.tx)
         m.d.comb += system.rx.eq(rx.i), tx.o.eq(system.tx)
 
-        if ("esp32", 0) in platform.resources:  # a ULX3S may reboot unless this pin is held high
-            m.submodules.gpio0 = gpio0 = io.Buffer(
-                io.Direction.Output, request_pins(platform, "esp32").gpio0
-            )
-            m.d.comb += gpio0.o.eq(1)
+        # A ULX3S before v3.1 may reboot unless this pin is high. From v3.1 on it is another pin
+        # of the ESP32, which may drive it. So it gets only the pull-up that its resource names.
+        if ("esp32", 0) in platform.resources:
+            with suppress(ResourceError):
+                gpio0 = request_pins(platform, "esp32").gpio0
+                m.submodules.gpio0 = io.Buffer(io.Direction.Input, gpio0)
 
         lights = system.lights.as_value()
         leds = _request_leds(platform, len(lights))
@@ -103,7 +124,12 @@ class Top(Elaboratable):
 
 def _request_leds(platform: Platform, most: int) -> list[io.PortLike]:
     numbers = [number for name, number in platform.resources if name == "led"]
-    if not numbers and ("rgb_led", 0) in platform.resources:
-        colours = request_pins(platform, "rgb_led")
-        return [colours.b, colours.g, colours.r]
-    return [request_pins(platform, "led", number) for number in numbers[:most]]
+    leds = []
+    for number in numbers[:most]:
+        with suppress(ResourceError):  # the UART has its pin
+            leds.append(request_pins(platform, "led", number))
+    if not numbers:
+        with suppress(ResourceError):  # likewise, or there is none
+            colours = request_pins(platform, "rgb_led")
+            leds = [colours.b, colours.g, colours.r]
+    return leds

@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--data", metavar="DIR", type=Path, help=f"where {' and '.join(FILES.values())} are")
     add("--only", metavar="PART", action="append", choices=_PARTS, help="%(choices)s (repeatable)")
-    add("--route", action="store_true", help="place and route each design, to confirm its clock")
+    add("--route", action="store_true", help="place and route each design, to find its clock")
     add("--out", metavar="DIR", type=Path, default=Path("build"), help="for those builds")
     add("--json", action="store_true", help="print one JSON object, and nothing else")
 
@@ -71,7 +71,7 @@ def _report(figures: list[Figure], arguments: argparse.Namespace) -> None:
         ],
     )
     if any(figure.subject in DESIGNS for figure in figures):
-        clock = "routed in this run" if arguments.route else "as pinned (--route confirms it)"
+        clock = "routed in this run" if arguments.route else "as recorded (--route finds it anew)"
         print(f"\nHardware figures are simulated clocks, with 0 mismatches, at a clock {clock}.")
         print("They are not measurements on silicon.")
 

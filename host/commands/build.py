@@ -11,9 +11,11 @@ from pathlib import Path
 from time import monotonic
 
 from art1.boards.flow import Build, build
+from art1.boards.platforms import find_platform
 from art1.boards.presets import PRESET_BAUD, STANDARD_BAUD
 from art1.boards.programmer import program
-from art1.host.cli.circuit_options import add_board_options, board_from, describe
+from art1.host.cli.board_options import add_board_options, board_from
+from art1.host.cli.circuit_options import describe
 from art1.host.cli.option_types import whole_number
 
 __all__ = ["add_arguments", "run"]
@@ -31,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     preset, preload = board_from(arguments)
     preset = replace(preset, seed=arguments.seed or preset.seed)
-    name, began = arguments.preset or arguments.board, monotonic()
+    name, began = arguments.preset or Path(arguments.board).stem, monotonic()
 
     def announce(step: str) -> None:
         if sys.stderr.isatty():
@@ -39,11 +41,17 @@ def run(arguments: argparse.Namespace) -> None:
 
     result = build(preset, arguments.out or Path("build", name), preload, on_step=announce)
     if arguments.json:
-        print(json.dumps(_as_json(result) | {"baud": preset.baud, "seed": preset.seed}))
+        print(json.dumps(_as_json(result) | {"seed": preset.seed}))
     else:
         print(f"{name}: {describe(preset.parameters, preset.core, preload)}")
-        print(*_summary(result, preset.baud), sep="\n")
+        print(*_summary(result), sep="\n")
     result.check()
+    if (platform := find_platform(preset.board)).default_clk != type(platform).default_clk:
+        print(
+            f"art1: the FPGA's internal oscillator is too inexact for a UART, so this bitstream "
+            f"needs the board's {platform.default_clk}. On an UPduino, close its solder jumper.",
+            file=sys.stderr,
+        )
     if arguments.program and result.bitstream:
         with _output_on_standard_error():
             program(preset.board, result.bitstream)
@@ -57,16 +65,17 @@ def _as_json(result: Build) -> dict[str, object]:
         "cells": result.cells,
         "available": result.available,
         "log": str(result.log),
+        "baud": result.baud,
     }
 
 
-def _summary(result: Build, baud: int) -> Iterator[str]:
+def _summary(result: Build) -> Iterator[str]:
     for name, used in result.cells.items():
         yield f"  {name:<16}{used:>7,} of {result.available[name]:,}"
     if result.fmax_mhz:
         yield f"Clock {result.clock_mhz:.2f} MHz, Fmax {result.fmax_mhz:.2f} MHz after routing"
     if result.bitstream:
-        yield f"Bitstream: {result.bitstream}, for a link at {baud} baud"
+        yield f"Bitstream: {result.bitstream}, for a link at {result.baud} baud"
 
 
 @contextmanager

@@ -13,10 +13,10 @@ from pathlib import Path
 
 import numpy as np
 
-from art1.boards.top import System
+from art1.boards.top import Top
 from art1.golden.errors import InputError
 from art1.golden.parameters import Uncommitted
-from art1.host.cli.circuit_options import board_from, frequency
+from art1.host.cli.board_options import add_board_choice, board_from, frequency
 from art1.host.cli.data_options import DATA_HELP, add_data_options, data_from
 from art1.host.cli.option_types import whole_number
 from art1.host.cli.options import core_from, rule_from
@@ -51,7 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--out", metavar="DIR", type=Path, default=Path("build/sweep"), help="(%(default)s)")
     add("--json", action="store_true", help="print one JSON object, and nothing else")
     add("--preset", metavar="P", help="also place and route each core on this preset's board")
-    add("--board", metavar="NAME", help="or on this board of amaranth-boards")
+    add_board_choice(parser)
     add("--L", metavar="L", help="the choice parameter, above 1 (default 2)")
     add("--uncommitted", choices=list(map(str, Uncommitted)), help="its rule (default hagan)")
     lists = parser.add_argument_group("lists, with commas between the values")
@@ -109,7 +109,7 @@ def _points(arguments: argparse.Namespace, width: int) -> list[Point]:
         if routes:
             board, _ = board_from(chosen)
             board = replace(board, seed=chosen.seed or board.seed)
-            System(board)  # refuses a clock that the board cannot make, or that its link outruns
+            Top(board)  # refuses a board with no UART, and a clock that it cannot make
             core = board.parameters
         else:
             core = core_from(chosen, rule, inputs=width, categories=_CATEGORIES)

@@ -6,10 +6,11 @@ import sys
 from contextlib import suppress
 from dataclasses import replace
 
-from art1.boards.clocking import choose_clock
-from art1.boards.parts import find_platform
-from art1.host.cli.circuit_options import add_board_options, board_from, describe
-from art1.rtl.link.uart import LEAST_CLOCKS_PER_BIT
+from art1.boards.clocking import choose_clock, highest_baud
+from art1.boards.platforms import find_platform
+from art1.boards.presets import STANDARD_BAUD
+from art1.host.cli.board_options import add_board_options, board_from
+from art1.host.cli.circuit_options import describe
 from art1.sim.board.pseudo_terminal import VirtualBoard
 from art1.sim.board.simulated_board import SimulatedBoard
 
@@ -24,8 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     preset, preload = board_from(arguments)
     if arguments.baud is None:
-        clock = choose_clock(find_platform(preset.board), preset.clock_mhz)
-        preset = replace(preset, baud=clock.output_mhz * 10**6 // LEAST_CLOCKS_PER_BIT)
+        clock = choose_clock(find_platform(preset.board), preset.clock_mhz, STANDARD_BAUD)
+        preset = replace(preset, baud=highest_baud(clock.core_mhz))
     _tell(f"Building a {describe(preset.parameters, preset.core, preload)}")
     with SimulatedBoard(preset, preload) as board, VirtualBoard(board) as terminal:
         signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -2,12 +2,9 @@
 
 import sys
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
-from art1.boards.clocking import choose_clock
 from art1.boards.flow import build
-from art1.boards.parts import find_platform
 from art1.boards.presets import PRESETS, Preset
 from art1.golden.operations import Present
 from art1.host.speed.cycles import clocks_a_pattern
@@ -20,24 +17,33 @@ from art1.rtl.pipelined.core import PipelinedCore
 __all__ = ["DESIGNS", "measure_design"]
 
 _LATENCY_DESIGNS = {  # of the size of Serrano-Gotarredona and Linares-Barranco's chip of 1996
-    "icebreaker-100x18": replace(
-        PRESETS["icebreaker"], parameters=CoreParameters(100, 18, lanes=2), clock_mhz=54, seed=1
-    ),
-    "ulx3s-85f-100x18": replace(
-        PRESETS["ulx3s-85f"], parameters=CoreParameters(100, 18, lanes=8), clock_mhz=120, seed=1
-    ),
+    "icebreaker-100x18": Preset("icebreaker", CoreParameters(100, 18, lanes=2)),
+    "ulx3s-85f-100x18": Preset("ulx3s-85f", CoreParameters(100, 18, lanes=8)),
 }
 DESIGNS = PRESETS | _LATENCY_DESIGNS
+
+RECORDED_MHZ = {  # the clocks that `art1 bench --route` last found
+    "icebreaker": 60,
+    "hx8k": 132,
+    "ulx3s-12f": 115,
+    "ulx3s-85f": 108.33,
+    "ulx3s-85f-wide": 80,
+    "icebreaker-100x18": 54,
+    "ulx3s-85f-100x18": 120,
+}
 
 
 def measure_design(
     name: str, workloads: dict[str, Workload], route_in: Path | None
 ) -> Iterator[Figure]:
-    """Without `route_in`, the design's own clock is taken on trust."""
-    design = DESIGNS[name]
-    clock_mhz = float(choose_clock(find_platform(design.board), design.clock_mhz).output_mhz)
+    """Without `route_in`, the recorded clock is taken on trust."""
+    design, clock_mhz = DESIGNS[name], RECORDED_MHZ[name]
     if route_in:
-        yield _route(name, design, route_in / name)
+        result = build(design, route_in / name, on_step=_announce)
+        result.check()
+        clock_mhz = result.clock_mhz
+        cells = ", ".join(f"{used:,} {cell}" for cell, used in result.cells.items())
+        yield Figure(name, "Fmax after routing", result.fmax_mhz or 0, "MHz", cells)
     if name in _LATENCY_DESIGNS:
         clocks = PipelinedCore(design.parameters).worst_latency
         basis = f"{clocks} clocks at {clock_mhz:.2f} MHz"
@@ -62,8 +68,5 @@ def _clocks(design: Preset, workload: Workload) -> dict[str, float]:
     return dict(zip(runs, clocks, strict=True))
 
 
-def _route(name: str, design: Preset, directory: Path) -> Figure:
-    result = build(design, directory, on_step=lambda step: print(f"  {step}", file=sys.stderr))
-    result.check()
-    cells = ", ".join(f"{used:,} {cell}" for cell, used in result.cells.items())
-    return Figure(name, "Fmax after routing", result.fmax_mhz or 0, "MHz", cells)
+def _announce(step: str) -> None:
+    print(f"  {step}", file=sys.stderr)

@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from art1.boards.flow import build
-from art1.boards.parts import find_platform, part_of
+from art1.boards.parts import part_of
+from art1.boards.platforms import find_platform, platform_file
 from art1.boards.presets import Preset
 from art1.golden.bits import Bits
 from art1.golden.errors import CheckError
@@ -46,8 +47,10 @@ class Point:
     def jobs(self, patterns: Bits, data_digest: str, builds: Path) -> Iterator[Job]:
         """Points that differ in one respect share the jobs that it has no bearing on."""
         if self.board:  # the longest first
-            directory = builds / sha256(repr(self.board).encode()).hexdigest()[:12]
-            yield Job(repr(self.board), partial(_route, self.board, directory))
+            file = platform_file(self.board.board)
+            identity = f"{self.board} {file.read_text() if file else ''}"
+            directory = builds / sha256(identity.encode()).hexdigest()[:12]
+            yield Job(identity, partial(_route, self.board, directory))
         if self.core:
             identity = f"{data_digest} {self.rule} {self.core}"
             yield Job(identity, partial(_simulate, patterns, self.rule, self.core))

@@ -1,20 +1,22 @@
 // Plays the USB bridge at a board's UART pins, one byte time at a step, so that Python stays off
 // the clock. It reads two-byte commands from one pipe, and writes lines of text to another.
+//
+// ART1_CORE_CYCLES is the cycles of `core_clock` in one of `clk`, in 65536ths.
 module art1_board_harness;
   import art1_uart::*;
   localparam IDLE = 0, SEND = 1, RESET = 2, REPORT = 3, END_OF_FILE = -1;  // commands
 
   reg done /*verilator public_flat_rw*/ = 0;
 
-  reg clk = 0, rst = 0, rx = 1;
+  reg clk = 0, core_clock = 0, rst = 0, rx = 1;
   wire tx;
   wire [2:0] lights;
-  art1_board board (.clk, .rst, .rx, .tx, .lights);
+  art1_board board (.*);
 
   string commands_name, reports_name;
   integer commands, reports, command, operand;
   integer step = 0;  // since the last report
-  longint until_edge = 0;
+  longint until_edge = 0, until_core_edge = 0;
   reg [9:0] sent;
 
   task listen;
@@ -43,6 +45,12 @@ module art1_board_harness;
             #5 clk = 1;
             #5 clk = 0;
             listen;
+            until_core_edge += `ART1_CORE_CYCLES;
+            while (until_core_edge >= CLOCK) begin
+              until_core_edge -= CLOCK;
+              #1 core_clock = 1;
+              #1 core_clock = 0;
+            end
           end
         end
         step++;

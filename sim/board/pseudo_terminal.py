@@ -2,7 +2,6 @@
 
 import os
 import select
-import tty
 from contextlib import suppress
 from typing import NoReturn, Self
 
@@ -19,6 +18,8 @@ class VirtualBoard:
     """Serves one host after another at `path`. A terminal has no baud rate, so any will do."""
 
     def __init__(self, board: SimulatedBoard) -> None:
+        import tty  # Windows lacks it, and must get as far as being told that it needs WSL
+
         self._board, self._reset_wanted = board, False
         # The host's end stays open here too, so that the terminal outlives each host.
         self._near, self._far = os.openpty()

@@ -21,12 +21,13 @@ __all__ = ["SimulatedBoard"]
 
 _IDLE, _SEND, _RESET, _REPORT = range(4)  # the commands of board_harness.sv
 _LINK_CLOCKS_PER_BYTE = 16  # at most, to fetch a byte of a request and store a byte of its result
+_CROSSING_CLOCKS = 10  # there and back
 
 
 class SimulatedBoard:
     """Time moves only in `run`, in steps of one byte on the line.
 
-    The PLL, which has no model, is replaced by a clock at its rate. `netlist` is Verilog for a
+    The PLL, which has no model, is replaced by clocks at its rates. `netlist` is Verilog for a
     module `art1_board` with the ports of a `System`, to simulate in place of the RTL.
     """
 
@@ -37,7 +38,9 @@ class SimulatedBoard:
         self.baud, self.link = preset.baud, system.link.parameters
         records = self.link.records
         requests = self.link.frame_bytes // records.short_result_bytes
-        clocks = system.core.worst_latency + _LINK_CLOCKS_PER_BYTE * (records.data_bytes + 4)
+        ratio = system.clock.core_mhz / system.clock.link_mhz
+        clocks = (system.core.worst_latency + _CROSSING_CLOCKS) / min(ratio, 1)
+        clocks += _LINK_CLOCKS_PER_BYTE * (records.data_bytes + 4)
         self._longest_quiet = ceil(requests * clocks / (BITS_PER_BYTE * system.clocks_per_bit))
         self._quiet = 0
         self.lights = LIGHTS.const({})
@@ -45,6 +48,7 @@ class SimulatedBoard:
         source = to_verilog(system, "art1_board")  # Amaranth warns of a circuit left unused
         verilog = (
             f"{netlist or source}\n"
+            f"`define ART1_CORE_CYCLES {round(ratio * 65536) if system.has_core_clock else 0}\n"
             f"{uart_package(system.clocks_per_bit)}"
             f"{Path(__file__).with_name('board_harness.sv').read_text()}"
         )
