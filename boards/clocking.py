@@ -87,18 +87,17 @@ class ClockAndReset(Elaboratable):
     The board's reset button, if it has one, starts that wait again.
     """
 
-    def __init__(self, source: ClockSource) -> None:
-        self._source = source
+    def __init__(self, source: ClockSource, oscillator: io.SingleEndedPort) -> None:
+        self._source, self._oscillator = source, oscillator
         self.core_clock = Signal()  # only an ECP5's PLL drives it
 
     def elaborate(self, platform: Platform) -> Module:
         m = Module()
         locked = Signal()
-        oscillator = request_pins(platform, platform.default_clk)
         if isinstance(self._source, Ecp5Pll):
-            m.submodules.source = self._source.drive(oscillator, locked, self.core_clock)
+            m.submodules.source = self._source.drive(self._oscillator, locked, self.core_clock)
         else:
-            m.submodules.source = self._source.drive(oscillator, locked)
+            m.submodules.source = self._source.drive(self._oscillator, locked)
 
         may_run = locked
         if platform.default_rst:

@@ -13,11 +13,13 @@ __all__ = ["LIGHTS", "Indicators"]
 
 LIGHTS = data.StructLayout({"activity": 1, "new_category": 1, "full": 1})
 
+_STARTS_A_CATEGORY = StatusCode.NEW, StatusCode.REPLACED
+
 
 class Indicators(wiring.Component):
-    """`activity` flashes at each result and `new_category` at each NEW, for about `flash_clocks`.
+    """`activity` flashes at each result and `new_category` at each NEW or REPLACED.
 
-    `full` is lit from a FULL until the next NEW or CLEAR.
+    A flash lasts about `flash_clocks`. `full` is lit from a FULL until a new category or a CLEAR.
     """
 
     outcomes: stream.Interface
@@ -38,7 +40,7 @@ class Indicators(wiring.Component):
         cleared = Signal()
         m.d.sync += [
             answered.eq(valid),
-            new.eq(valid & (outcome.status == StatusCode.NEW)),
+            new.eq(valid & outcome.status.as_value().matches(*_STARTS_A_CATEGORY)),
             full.eq(valid & (outcome.status == StatusCode.FULL)),
             cleared.eq(valid & (outcome.opcode == Opcode.CLEAR)),
             self.lights.full.eq(full | self.lights.full & ~new & ~cleared),

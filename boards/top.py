@@ -91,18 +91,23 @@ class Top(Elaboratable):
                 f"{preset.board} has no UART. Give --uart RX,TX with two pins that you have wired "
                 f"to a 3.3 V USB serial adapter."
             )
+        self._oscillator = request_pins(self.platform, self.platform.default_clk)
+        try:
+            self._uart = request_pins(self.platform, "uart")
+        except ResourceError:
+            raise InputError("the board's clock already has one of the UART's pins") from None
         self.system = System(preset, preload, vendor_cells=True)
 
     def elaborate(self, platform: Platform) -> Module:
         m = Module()
         m.domains.sync = ClockDomain()
-        m.submodules.clocking = clocking = ClockAndReset(self.system.clock)
+        m.submodules.clocking = clocking = ClockAndReset(self.system.clock, self._oscillator)
         m.submodules.system = system = self.system
         if system.has_core_clock:
             m.d.comb += system.core_clock.eq(clocking.core_clock)
 
         # Modem lines stay undriven, as no board's flow control is used.
-        uart = request_pins(platform, "uart")
+        uart = self._uart
         m.submodules.rx = rx = io.Buffer(io.Direction.Input, uart.rx)
         m.submodules.tx = tx = io.Buffer(io.Direction.Output, uart.tx)
         m.d.comb += system.rx.eq(rx.i), tx.o.eq(system.tx)

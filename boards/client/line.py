@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -11,12 +12,17 @@ import serial
 
 from art1.golden.errors import InputError, ToolError
 
-__all__ = ["BITS_PER_BYTE", "Line", "SerialLine"]
+__all__ = ["BITS_PER_BYTE", "Line", "RefusedBaud", "SerialLine"]
 
 BITS_PER_BYTE = 10  # with the start and stop bits
 
 _POLL_SECONDS = 0.02
 _WRITE_SECONDS = 3
+_WINDOWS_ERROR = re.compile(r"\w+Error\((\d+), ['\"](.*?)\.?['\"], None, \d+\)")
+
+
+class RefusedBaud(InputError):
+    """The port's driver cannot run at that rate, but may at another."""
 
 
 class Line(ABC):
@@ -49,13 +55,8 @@ class SerialLine(Line):
             self._port = serial.Serial(
                 port, baud, timeout=_POLL_SECONDS, write_timeout=_WRITE_SECONDS, exclusive=True
             )
-        except (ValueError, OverflowError):
-            raise InputError(f"{port} cannot run at {baud} baud") from None
-        except serial.SerialException as error:
-            reason = os.strerror(error.errno) if error.errno else "it is not a serial port"
-            if error.errno == errno.EAGAIN:
-                reason = "another program is using it"
-            raise ToolError(f"cannot open {port}: {reason}") from None
+        except (ValueError, OverflowError, NotImplementedError, OSError) as error:
+            raise _failure_to_open(port, baud, error) from None
         # Linux can stop a USB bridge from holding short replies back for 16 ms.
         with suppress(AttributeError, NotImplementedError, ValueError):
             self._port.set_low_latency_mode(True)
@@ -82,3 +83,21 @@ class SerialLine(Line):
             raise ToolError(f"the board on {self.name} has stopped taking data") from None
         except OSError:
             raise ToolError(f"lost the board on {self.name}: was it unplugged?") from None
+
+
+def _failure_to_open(port: str, baud: int, error: Exception) -> InputError | ToolError:
+    """pyserial reports each cause in another way on each system, and on Windows only as text."""
+    text, number = str(error), getattr(error, "errno", None)
+    is_from_driver = not isinstance(error, serial.SerialException) and number == errno.EINVAL
+    if not isinstance(error, OSError) or is_from_driver or text.startswith("Cannot configure"):
+        return RefusedBaud(f"{port} cannot run at {baud} baud")
+    if windows := _WINDOWS_ERROR.search(text):
+        in_use = int(windows[1]) == errno.EACCES  # a COM port opens for one program only
+        reason = f"{windows[2]}{' (another program may be using it)' if in_use else ''}"
+    elif number == errno.EAGAIN:
+        reason = "another program is using it"
+    elif number:
+        reason = os.strerror(number)
+    else:
+        reason = "it is not a serial port" if text.startswith("Could not configure") else text
+    return ToolError(f"cannot open {port}: {reason}")

@@ -7,14 +7,14 @@ from functools import cache
 
 import numpy as np
 
-from art1.boards.client.line import Line, SerialLine
+from art1.boards.client.line import Line, RefusedBaud, SerialLine
 from art1.boards.client.session import Session, SilentBoard
 from art1.boards.presets import PRESET_BAUD, STANDARD_BAUD
 from art1.golden.backend import Backend
 from art1.golden.errors import InputError, ToolError
-from art1.golden.operations import Answer, Operation, Present, Read
+from art1.golden.operations import NO_CLASS, Answer, Operation, Present, Presentation, Read
 from art1.golden.parameters import MAX_INPUTS, Rule, check_count
-from art1.rtl.codec import Codec, byte_count
+from art1.rtl.codec import Codec, Words, byte_count
 from art1.rtl.link.protocol import Records
 from art1.rtl.parameters import CoreParameters
 
@@ -37,7 +37,7 @@ class LinkBackend(Backend):
     """
 
     parameters: CoreParameters
-    """The board's n, m and L. It does not report `lanes` and `word`, which change no answer."""
+    """The board's n, m, L and features. It does not report `lanes` and `word`."""
 
     progress: Callable[[int], object] | None = None
     """Called during an `execute`, with the count of its requests answered so far."""
@@ -49,10 +49,16 @@ class LinkBackend(Backend):
             self.session = Session(line)
             identity = self.session.identity
             L = Fraction(identity.L_numerator, identity.L_denominator)
-            self.parameters = CoreParameters(identity.inputs, identity.categories, L)
+            self.parameters = CoreParameters(
+                identity.inputs,
+                identity.categories,
+                L,
+                classes=identity.classes,
+                replacement=bool(identity.replacement),
+            )
             self.inputs, self.capacity = width, identity.categories
             self._codec, self._records = Codec(self.parameters, width), Records(self.parameters)
-            self.configure(rule)  # refuses wider data, and another L
+            self.configure(rule)  # refuses wider data, another L, and a feature that it lacks
         except BaseException:
             line.close()
             raise
@@ -89,13 +95,17 @@ class LinkBackend(Backend):
         result_bytes = (
             records.long_result_bytes if isinstance(operation, Read) else records.short_result_bytes
         )
-        if isinstance(operation, Present):
+        classes = self._classes(operation, len(words))
+        taught = classes.shape[1] > 0
+        if isinstance(operation, Presentation):
             # Only the data's own width is sent, but each result must fit where its record was.
-            record_bytes = max(-(-self.inputs // 8), result_bytes)
+            record_bytes = max(-(-self.inputs // 8), result_bytes - classes.shape[1])
         else:
             record_bytes = -(-data.bit_length() // 8)
         rows = np.zeros((len(words), record_bytes), np.uint8)
         rows[:, : words.shape[1]] = words[:, :record_bytes]
+        rows = np.hstack([classes, rows])
+        record_bytes = rows.shape[1]
 
         room = self.session.identity.frame_bytes - records.overhead_bytes
         most = min(room // max(record_bytes, 1), 2 ** records.header["count"].width - 1)
@@ -103,13 +113,21 @@ class LinkBackend(Backend):
         @cache
         def header(count: int) -> bytes:
             fields = records.header.const(
-                {"count": count, "record_bytes": record_bytes, "control": control}
+                {"count": count, "taught": taught, "record_bytes": record_bytes, "control": control}
             )
             return fields.as_bits().to_bytes(byte_count(records.header), "little")
 
         for start in range(0, len(rows), most):
             batch = rows[start : start + most]
             yield _Frame(header(len(batch)) + batch.tobytes(), len(batch), result_bytes)
+
+    def _classes(self, operation: Operation, count: int) -> Words:
+        """The bytes that lead each record, which are none unless a pattern is taught a class."""
+        classes = operation.classes if isinstance(operation, Present) else None
+        if classes is None or (classes == NO_CLASS).all():
+            return np.zeros((count, 0), np.uint8)
+        codes = (classes.astype(np.int64) - NO_CLASS).astype("<u8")
+        return codes[:, None].view(np.uint8)[:, : self._records.class_bytes]
 
 
 class SerialBackend(LinkBackend):
@@ -119,13 +137,21 @@ class SerialBackend(LinkBackend):
         if baud is not None and baud < 1:
             raise InputError(f"the baud rate must be at least 1, not {baud}")
         rates = [baud] if baud else [PRESET_BAUD, STANDARD_BAUD]
+        silent, refused = [], []
         for rate in rates:
             try:
                 super().__init__(SerialLine(port, rate), width, rule)
                 return
             except SilentBoard:
-                continue
+                silent.append(str(rate))
+            except RefusedBaud:
+                refused.append(str(rate))
+        refusal = f"{port} cannot run at {' or '.join(refused)} baud"
+        if not silent:
+            raise RefusedBaud(refusal)
+        advice = "Load a bitstream from `art1 build`, and give --baud if it was built with one."
+        if refused:
+            advice = f"{refusal}, the presets' rate: build with --baud {STANDARD_BAUD}."
         raise SilentBoard(
-            f"no answer from a board on {port} at {' or '.join(map(str, rates))} baud.\n"
-            f"Load a bitstream from `art1 build`, and give --baud if it was built with one."
+            f"no answer from a board on {port} at {' or '.join(silent)} baud.\n{advice}"
         )

@@ -1,6 +1,6 @@
 """Running accepted frames through the core, with each result written back over its request."""
 
-from amaranth.hdl import Cat, Module, Mux, Signal
+from amaranth.hdl import Cat, Const, Module, Mux, Signal
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -64,7 +64,7 @@ class Executor(wiring.Component):
 
         # One register holds a request's data and then its result, and moves a byte at a time.
         header = Signal(records.header, reset_less=True)
-        word = Signal(8 * max(records.data_bytes, records.long_result_bytes), reset_less=True)
+        word = Signal(8 * max(records.longest_bytes, records.long_result_bytes), reset_less=True)
         fetched = Signal(8, reset_less=True)
         padding = Signal()  # the record is over, and zeros stand for the rest of the data
         answered = Signal()
@@ -88,8 +88,11 @@ class Executor(wiring.Component):
             self.results.payload.shape(), word[: len(self.results.payload.as_value())]
         )
         request_data = word[-8 * records.data_bytes :][: records.data_bits]
+        taught = header.taught[0] if records.class_bytes else Const(0)
+        m.d.comb += self.requests.payload.eq(Cat(request_data, header.control))
+        with m.If(taught):
+            m.d.comb += self.requests.payload.class_.eq(word[-8 * records.longest_bytes :])
         m.d.comb += [
-            self.requests.payload.eq(Cat(request_data, header.control)),
             self.outcomes.payload.opcode.eq(self.requests.payload.opcode),
             self.outcomes.payload.status.eq(result.status),
             self.outcomes.valid.eq(self.results.ready),
@@ -128,13 +131,14 @@ class Executor(wiring.Component):
         header_ends = Signal()
         data_ends = Signal()
         result_ends = Signal()
+        record_bytes = records.longest_bytes, records.data_bytes
         result_bytes = records.long_result_bytes, records.short_result_bytes
         m.d.sync += [
             work.eq(self.executed != self.expected),
             is_read.eq(self.requests.payload.opcode == Opcode.READ),
             all_served.eq(served == header.count),
             header_ends.eq(index == header_bytes - 1),
-            data_ends.eq(index == records.data_bytes - 1),
+            data_ends.eq(Mux(taught, *(index == size - 1 for size in record_bytes))),
             result_ends.eq(Mux(is_read, *(index == size - 1 for size in result_bytes))),
             padding.eq(reading_record & (padding | (index == header.record_bytes[: len(index)]))),
         ]

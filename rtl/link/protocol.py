@@ -31,7 +31,7 @@ __all__ = [
     "Records",
 ]
 
-VERSION = 1
+VERSION = 2
 
 FLAG, ESCAPE, ESCAPE_FLIP = 0x7E, 0x7D, 0x20  # as in PPP
 PREFIX_BYTES = 2  # a kind, and a sequence number
@@ -61,6 +61,8 @@ IDENTITY = data.StructLayout(
         "opcodes": unsigned(16),  # the capabilities: bit k is set if the core knows opcode k
         "L_numerator": unsigned(56),
         "L_denominator": unsigned(56),
+        "classes": unsigned(16),
+        "replacement": unsigned(8),
     }
 )
 
@@ -98,14 +100,28 @@ class Records:
         return data.StructLayout(
             {
                 "count": unsigned(8),
-                "record_bytes": unsigned(16),  # of data for each request; the rest is zero
+                "taught": unsigned(8),  # 1 if each record begins with a class of its own
+                "record_bytes": unsigned(16),  # for each request; the rest of its data is zero
                 "control": unsigned(8 * _whole_bytes(self.control_bits)),
             }
         )
 
+    def position(self, field: str) -> int:
+        """Of the first byte of a field of the header, in the frame."""
+        return PREFIX_BYTES + self.header[field].offset // 8
+
+    @cached_property
+    def class_bytes(self) -> int:
+        return _whole_bytes(self.core.class_shape.width)
+
+    @cached_property
+    def longest_bytes(self) -> int:
+        """The longest record with a class."""
+        return self.class_bytes + self.data_bytes
+
     @cached_property
     def data_bytes(self) -> int:
-        """The longest record. Results overwrite records, so a short result must fit in it."""
+        """The longest without. Results overwrite records, so a short result must fit in it."""
         return max(_whole_bytes(self.data_bits), self.short_result_bytes)
 
     @cached_property
@@ -143,7 +159,7 @@ class LinkParameters:
     @property
     def frame_bytes(self) -> int:
         """The size of a slot, and so of the longest frame, CRC included."""
-        longest = max(self.records.data_bytes, self.records.long_result_bytes)
+        longest = max(self.records.longest_bytes, self.records.long_result_bytes)
         return max(_LEAST_FRAME_BYTES, 2 ** ceil_log2(self.records.overhead_bytes + longest))
 
     @property
@@ -166,6 +182,8 @@ class LinkParameters:
                 "opcodes": sum(1 << opcode.value for opcode in Opcode),
                 "L_numerator": self.core.L.numerator,
                 "L_denominator": self.core.L.denominator,
+                "classes": self.core.classes,
+                "replacement": self.core.replacement,
             }
         )
 

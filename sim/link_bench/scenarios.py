@@ -5,13 +5,15 @@ from fractions import Fraction
 from zlib import crc32
 
 from art1.boards.client.frames import FLAG_BYTE, escaped, frame
-from art1.rtl.link.protocol import CRC_BYTES, ESCAPE, Kind
+from art1.rtl.link.protocol import CRC_BYTES, ESCAPE, PREFIX_BYTES, Kind
+from art1.rtl.ports import Opcode
 from art1.sim.link_bench.script import SEQUENCES, Script
 from art1.sim.link_bench.scripted_link import CLOCKS_PER_BIT, LINK
 
 __all__ = ["SCENARIOS", "write_script"]
 
-_MOST_REQUESTS = (LINK.frame_bytes - LINK.records.overhead_bytes) // LINK.records.data_bytes
+_RECORDS = LINK.records
+_ROOM = LINK.frame_bytes - _RECORDS.overhead_bytes
 _CRC_POLYNOMIAL = 0xEDB88320  # reflected, as zlib has it
 _BYTE_CLOCKS = int(10 * CLOCKS_PER_BIT)
 
@@ -72,13 +74,53 @@ def damaged_frames(script: Script) -> None:
     script.send(FLAG_BYTE * 3)
 
 
+def malformed_frames(script: Script) -> None:
+    """Each is answered with no results, and gives the core nothing."""
+    _greet(script)
+    least = _RECORDS.short_result_bytes
+    whole = script.draft(2, taught=0, record_bytes=least)[0]
+    wrap = -(-2 * LINK.frame_bytes // least)
+    surplus = wrap * least - 2 * LINK.frame_bytes
+
+    def changed(field: str, byte: int, value: int) -> bytes:
+        content = bytearray(whole)
+        content[_RECORDS.position(field) + byte] = value
+        return bytes(content)
+
+    contents = [
+        *(script.draft(2**k, record_bytes=least - 1)[0] for k in range(1, 7)),
+        script.draft(128, record_bytes=1)[0],
+        script.draft(2, record_bytes=0)[0],
+        script.draft(2, opcode=Opcode.READ.value)[0],
+        *(script.draft(1, taught=0, record_bytes=size)[0] for size in _sizes_above(False)),
+        *(script.draft(1, taught=1, record_bytes=size)[0] for size in _sizes_above(True)),
+        *(changed("taught", 0, 2**k) for k in range(1, 8)),
+        *(changed("record_bytes", 1, 2**k) for k in range(8)),
+        *(changed("count", 0, 2 ^ 2**k) for k in range(8)),
+        # This one has the length that it promises, but for the carry out of a counter.
+        script.draft(2 + wrap, taught=0, record_bytes=least)[0][: len(whole) + surplus],
+        *(whole[:length] for length in range(PREFIX_BYTES, len(whole))),
+        *(whole + bytes(2**k) for k in range(8)),
+    ]
+    for index, content in enumerate(contents):
+        script.serve(content[:1] + bytes([script.expected]) + content[PREFIX_BYTES:], [])
+        if index % 8 == 0:
+            script.requests(2)
+        script.rest()
+    for taught, size in enumerate([_RECORDS.data_bytes, _RECORDS.longest_bytes]):
+        script.requests(2, taught=taught, record_bytes=size)
+
+
 def long_frames(script: Script) -> None:
     """The longest is served, and longer ones are dropped. A SYNC waits for the frame in hand."""
     _greet(script)
     for extra in 1, 2, LINK.frame_bytes:
         content = script.draft(1)[0]
         script.send(frame(content.ljust(LINK.frame_bytes - CRC_BYTES + extra)))
-    script.requests(_MOST_REQUESTS, padded=True)
+    size = _RECORDS.short_result_bytes
+    script.serve(script.draft(1)[0].ljust(LINK.frame_bytes - CRC_BYTES), [])  # fits, and is refused
+    script.rest()
+    script.requests(_ROOM // size, record_bytes=size)
     script.requests(2, answered=False)
     script.line(1, 100 * _BYTE_CLOCKS)
     script.query(Kind.SYNC, 0)
@@ -152,6 +194,7 @@ SCENARIOS = (
     a_full_window,
     a_rough_line,
     damaged_frames,
+    malformed_frames,
     long_frames,
     resets_in_any_state,
     every_sequence_number,
@@ -162,6 +205,11 @@ SCENARIOS = (
 def _greet(script: Script) -> None:
     script.query(Kind.HELLO)
     script.rest()
+
+
+def _sizes_above(taught: bool) -> list[int]:
+    longest = _RECORDS.longest_bytes if taught else _RECORDS.data_bytes
+    return [longest + 1, *(2**k for k in range(8) if 2**k > longest)]
 
 
 def _nearly_intact(content: bytes, bit: int) -> bytes:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from art1.boards.client.frames import FLAG_BYTE, frame
 from art1.rtl.codec import byte_count
 from art1.rtl.link.executor import OUTCOME
-from art1.rtl.link.protocol import CRC_BYTES, ESCAPE, FLAG, STATUS, TOKEN_BYTES, VERSION, Kind
+from art1.rtl.link.protocol import ESCAPE, FLAG, STATUS, TOKEN_BYTES, VERSION, Kind
 from art1.rtl.ports import Opcode, request_layout, result_layout
 from art1.sim.link_bench.scripted_link import CLOCKS_PER_BIT, LINK, OPERAND_BYTES
 
@@ -111,12 +111,12 @@ class Script:
             self.expect_results(sequence)
         self.send(frame(bytes([kind, sequence % SEQUENCES]) + token))
 
-    def requests(self, count: int, *, answered: bool = True, padded: bool = False) -> None:
-        """Send the next frame, and have it served. Without `answered` its results are not due.
+    def requests(self, count: int, *, answered: bool = True, **header: int) -> None:
+        """Send the next frame, and have it served. Without `answered` its results are not due."""
+        self.serve(*self.draft(count, **header), answered=answered)
 
-        `padded` fills it up to the longest that a frame may be.
-        """
-        content, words = self.draft(count)
+    def serve(self, content: bytes, words: list[int], *, answered: bool = True) -> None:
+        """Send a frame that is to be accepted, and to give the core these requests."""
         results = bytes([Kind.RESULTS, self.expected])
         for word in words:
             opcode = _REQUEST.from_bits(word)["opcode"]
@@ -131,24 +131,37 @@ class Script:
         self.expected = (self.expected + 1) % SEQUENCES
         if answered:
             self.expect(results)
-        self.send(frame(content.ljust((LINK.frame_bytes - CRC_BYTES) * padded)))
+        self.send(frame(content))
 
-    def draft(self, count: int) -> tuple[bytes, list[int]]:
+    def draft(self, count: int, **given: int) -> tuple[bytes, list[int]]:
         """The content of a frame that would come next, and its request words.
 
+        Its `opcode`, `taught` and `record_bytes` are random and allowed, unless they are given.
         Results overwrite records, so only a lone request may have one that is shorter.
         """
-        opcodes = [each for each in Opcode if count < 2 or each is not Opcode.READ]
-        record_bytes = _RECORDS.data_bytes
-        if count < 2:
-            record_bytes = self.random.randint(0, record_bytes)
+        opcodes = [each.value for each in Opcode if count < 2 or each is not Opcode.READ]
+        opcode = given.get("opcode", self.random.choice(opcodes))
+        taught = given.get("taught", self.random.randrange(2))
+        class_bytes = _RECORDS.class_bytes if taught else 0
+        shortest = _RECORDS.short_result_bytes if count > 1 else 0
+        size = self.random.randint(shortest, class_bytes + _RECORDS.data_bytes)
+        size = given.get("record_bytes", size)
         others = self.random.getrandbits(_RECORDS.control_bits - _REQUEST["opcode"].width)
-        control = others << _REQUEST["opcode"].width | self.random.choice(opcodes).value
+        control = others << _REQUEST["opcode"].width | opcode
         header = _RECORDS.header.const(
-            {"count": count, "record_bytes": record_bytes, "control": control}
+            {"count": count, "taught": taught, "record_bytes": size, "control": control}
         ).as_bits()
-        records = [self.noise(record_bytes) for _ in range(count)]
+        records = [self.noise(size) for _ in range(count)]
         content = bytes([Kind.REQUESTS, self.expected])
         content += header.to_bytes(byte_count(_RECORDS.header), "little") + b"".join(records)
-        data = [int.from_bytes(record, "little") % 2**_RECORDS.data_bits for record in records]
-        return content, [control << _RECORDS.data_bits | each for each in data]
+        return content, [_request(control, record, class_bytes) for record in records]
+
+
+def _request(control: int, record: bytes, class_bytes: int) -> int:
+    data = int.from_bytes(record[class_bytes:], "little") % 2**_RECORDS.data_bits
+    word, field = control << _RECORDS.data_bits | data, _REQUEST["class_"]
+    if not class_bytes:
+        return word
+    mask = 2**field.width - 1
+    class_ = int.from_bytes(record[:class_bytes], "little") & mask
+    return word & ~(mask << field.offset) | class_ << field.offset

@@ -21,9 +21,10 @@ from art1.sim.toolchain.harness import Harness
 
 __all__ = ["CLOCKS_PER_BIT", "LINK", "OPERAND_BYTES", "BareLink", "LinkBench", "link_macros"]
 
-LINK = LinkParameters(CoreParameters(20, 6), memory_bytes=1024)  # a window of three frames
+# It has a window of three frames.
+LINK = LinkParameters(CoreParameters(20, 6, classes=5, replacement=True), memory_bytes=1024)
 CLOCKS_PER_BIT = Fraction(33, 4)  # near the least, and no whole number
-OPERAND_BYTES = 11  # hold a request, an outcome and a result
+OPERAND_BYTES = 13  # hold a request, an outcome and a result
 
 _FAULTS = {  # by their codes in link_harness.sv
     1: "sent a wrong byte",

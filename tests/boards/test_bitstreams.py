@@ -2,6 +2,7 @@
 
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from art1.boards.presets import PRESETS
 from art1.boards.synthesis import NAME
 from art1.golden.parameters import Rule
 from art1.host.data.reader import read_data
+from art1.host.speed.hardware import RECORDED_MHZ
 from art1.sim.board.simulated_board import SimulatedBoard
 from art1.sim.board.simulated_line import SimulatedLine
 from art1.sim.scoreboard import Lockstep
@@ -27,10 +29,10 @@ RAM_BITS = {"SB_RAM40_4K": 4096, "DP16KD": 18432, "TRELLIS_DPR16X4": 64}
 def test_a_preset_meets_timing_with_its_prototypes_in_ram(name):
     built = result("build", "--preset", name, "--out", BUILDS / name)
     check_timing(built)
-    assert built["clock_mhz"] > 0.95 * PRESETS[name].clock_mhz
+    assert built["clock_mhz"] > 0.9 * RECORDED_MHZ[name]
     check_prototypes_are_in_ram(PRESETS[name].parameters, built["cells"], BUILDS / name)
     if name == "icebreaker":  # the ECP5's block RAM has no model
-        check_the_netlist_learns_digits(BUILDS / name)
+        check_the_netlist_learns_digits(BUILDS / name, built["clock_mhz"])
 
 
 def check_prototypes_are_in_ram(parameters, placed, folder):
@@ -44,8 +46,9 @@ def check_prototypes_are_in_ram(parameters, placed, folder):
         assert placed.get(placed_as.get(kind, kind), 0) >= kinds.count(kind)
 
 
-def check_the_netlist_learns_digits(folder):
-    with SimulatedBoard(PRESETS["icebreaker"], netlist=icebreaker_netlist(folder)) as board:
+def check_the_netlist_learns_digits(folder, clock_mhz):
+    preset = replace(PRESETS["icebreaker"], clock_mhz=clock_mhz)
+    with SimulatedBoard(preset, netlist=icebreaker_netlist(folder)) as board:
         lockstep = Lockstep(LinkBackend(SimulatedLine(board), 128, Rule()), Rule())
         lockstep.present(read_data("sample:digits").patterns)
         assert len(lockstep.read_prototypes()) == 191

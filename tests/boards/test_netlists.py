@@ -44,8 +44,7 @@ def wear_one_category_down(lockstep, width):
 def test_an_ice40_netlist_with_block_ram_and_a_multiplier(tmp_path):
     """A core of fewer lanes multiplies in LUTs."""
     preset = resized("icebreaker", CoreParameters(16, 160, lanes=5))
-    preset = replace(preset, synthesis_options=(*preset.synthesis_options, "-dsp"))
-    netlist = core_netlist(preset, tmp_path)
+    netlist = core_netlist(preset, tmp_path, "-dsp")
     assert netlist.cells["SB_RAM40_4K"] >= 5
     assert netlist.cells["SB_MAC16"] > 0
     check_netlist(preset, netlist, 3000)

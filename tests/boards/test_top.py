@@ -13,7 +13,7 @@ from support.link import SMALL
 
 def run_against_uart_model(clock_mhz, error):
     system = System(replace(SMALL, clock_mhz=clock_mhz))
-    assert system.clock.output_mhz == clock_mhz
+    assert system.clock.core_mhz == clock_mhz
     bit_ns = (floor if error > 0 else ceil)(10**9 / (SMALL.baud * (1 + error)))
     environment = {"CLOCK_MHZ": str(clock_mhz), "BIT_NS": str(bit_ns)}
     run_bench(system, "support.uart_bench", environment=environment)

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from amaranth.back import rtlil
 
-from art1.boards.parts import find_platform, part_of
+from art1.boards.parts import part_of
+from art1.boards.platforms import find_platform
 from art1.boards.synthesis import NAME, synthesis_overrides
 from art1.boards.yowasp import run_tool, yosys_share
 from art1.rtl.cores import CORES
@@ -52,12 +53,12 @@ class CoreNetlist(CoreDesign):
     cells: Counter
 
 
-def core_netlist(preset, folder):
+def core_netlist(preset, folder, *more_options):
     """The preset's core alone, synthesised as `art1 build` would, to run in a `Simulation`."""
     core = CORES[preset.core](preset.parameters)
     family = part_of(find_platform(preset.board)).family
     (folder / "core.il").write_text(rtlil.convert(core, name=NAME, emit_src=False))
-    overrides = synthesis_overrides(family, preset.synthesis_options)
+    overrides = synthesis_overrides(family, more_options)
     synthesis = f"{_ONLY_MODELLED_CELLS[family]} {overrides['synth_opts']} -top {NAME}"
     script = f"read_rtlil core.il; {overrides['script_after_read']}; {synthesis}"
     verilog = simulatable(family, f"{script}; tee -q -o cells.json stat -json", folder)

@@ -66,11 +66,26 @@ def test_connecting_keeps_the_prototypes(board):
         (21, Rule(), "the data has 21 bits a pattern, and the core 20"),
         (20, Rule(L="3/2"), "built with L = 2, not 3/2"),
         (20, Rule(categories=7), "holds 6 categories, not 7"),
+        (20, Rule(replace=True), "built without replacement"),
     ],
 )
 def test_what_the_bitstream_cannot_serve_is_refused(board, width, rule, message):
     with pytest.raises(InputError, match=message):
         connect(board, width, rule)
+
+
+def test_a_class_is_refused_by_a_board_that_has_none(board):
+    with pytest.raises(InputError, match="built without classes"):
+        connect(board).present(clustered(0, 2, WIDTH), classes=np.array([0, 1]))
+
+
+def test_records_that_are_too_short_get_no_results_and_teach_nothing(board):
+    device = connect(board)
+    learn = bytes([0x30, 0])
+    too_short = bytes([3, 0, 1, 0]) + learn + bytes([1, 2, 4])
+    with_a_class = bytes([1, 1, 1, 0]) + learn + bytes([1])
+    assert list(device.session.exchange([too_short, with_a_class])) == [b"", b""]
+    assert len(device.read_prototypes()) == 0
 
 
 def test_bad_input_late_in_a_run_leaves_the_board_as_it_was(board):
@@ -81,21 +96,21 @@ def test_bad_input_late_in_a_run_leaves_the_board_as_it_was(board):
 
 
 def test_another_version_of_the_protocol_is_refused(board):
-    class Newer(FaultyLine):
+    class Older(FaultyLine):
         reader = FrameReader()
 
         def read(self, *, wait):
             replies = self.reader.feed(self.line.read(wait=wait))
-            return b"".join(FLAG_BYTE + frame(bytes([reply[0], 2])) for reply in replies)
+            return b"".join(FLAG_BYTE + frame(bytes([reply[0], 1])) for reply in replies)
 
-    with pytest.raises(ToolError, match="version 2 of the link, and this program version 1"):
-        LinkBackend(Newer(SimulatedLine(board), []), WIDTH, Rule())
+    with pytest.raises(ToolError, match="version 1 of the link, and this program version 2"):
+        LinkBackend(Older(SimulatedLine(board), []), WIDTH, Rule())
 
 
 def test_frames_that_are_too_long_or_of_no_known_kind_are_dropped(board):
     line = SimulatedLine(board)
     LinkBackend(line, WIDTH, Rule()).present(clustered(0, 1, WIDTH))
-    clear = bytes([1, 0, 0, 2, 0])  # one request, no data, and the opcode
+    clear = bytes([1, 0, 0, 0, 2, 0])  # one request, no data, and the opcode
 
     def survivors(content):
         line.write(frame(content))
@@ -106,8 +121,8 @@ def test_frames_that_are_too_long_or_of_no_known_kind_are_dropped(board):
         return bytes([kind, expected]) + clear + bytes(padding)
 
     assert survivors(numbered(0x04)) == 1
-    assert survivors(numbered(Kind.REQUESTS, padding=246)) == 1
-    assert survivors(numbered(Kind.REQUESTS, padding=245)) == 0  # 256 bytes with its CRC
+    assert survivors(numbered(Kind.REQUESTS, padding=245)) == 1
+    assert survivors(numbered(Kind.REQUESTS)) == 0
 
 
 def test_the_lights_show_activity_a_new_category_and_full(board):

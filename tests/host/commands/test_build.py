@@ -9,6 +9,9 @@ import numpy as np
 import pytest
 
 from art1.boards.client.serial_backend import LinkBackend
+from art1.boards.clocking import choose_clock
+from art1.boards.ecp5 import Ecp5Pll
+from art1.boards.platforms import find_platform
 from art1.boards.presets import PRESETS
 from art1.golden.bits import to_strings
 from art1.golden.errors import ToolError
@@ -16,7 +19,7 @@ from art1.host.model import load_model
 from art1.sim.board.simulated_board import SimulatedBoard
 from art1.sim.board.simulated_line import SimulatedLine
 from art1.sim.scoreboard import Lockstep
-from support.builds import check_timing
+from support.builds import check_timing, pll_words
 from support.command import output, refusal, result, run
 from support.link import clustered
 from support.netlist import icebreaker_netlist
@@ -54,7 +57,7 @@ def no_tools(monkeypatch):
     def fail(tool, *arguments, directory):
         raise ToolError(f"{tool} was run")
 
-    monkeypatch.setattr("art1.boards.flow.run_tool", fail)
+    monkeypatch.setattr("art1.boards.route.run_tool", fail)
 
 
 def loadable(folder):
@@ -146,10 +149,30 @@ def test_prototypes_beyond_all_memory_are_refused_with_no_tool_run(built, no_too
     assert "lower --categories or --inputs" in finished.err
 
 
-def test_another_board_of_amaranth_boards():
-    built = result("build", "--board", "versa_ecp5", *TINY, "--out", "some where")
+def test_an_ecp5_with_no_uart_gets_the_very_pll_that_nextpnr_writes_for_its_clock():
+    options = "build", "--board", "orangecrab_r0_2-25f", "--uart", "io_0:0,M18", *TINY
+    built = result(*options, "--out", "some where")
     check_timing(built)
     assert (built["bitstream"], built["baud"]) == ("some where/art1.bit", 115_200)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delattr(Ecp5Pll, "set_in")
+        fixed = result(*options, "--clock", built["clock_mhz"], "--out", "fixed")
+    routed_for = choose_clock(find_platform("orangecrab-r0-2-25f"), None, 115_200).core_mhz
+    assert fixed["clock_mhz"] == built["clock_mhz"] != routed_for
+    assert pll_words(Path("some where")) == pll_words(Path("fixed"))
+
+
+def test_a_hold_violation_leaves_no_bitstream(built, monkeypatch):
+    def route_with_a_violation(tool, *arguments, directory):
+        """The reports of the first build stand for this one's."""
+        with (directory / "art1.tim").open("a") as log:
+            log.write("Warning: Hold/min time violation for clock 'posedge clk':\n")
+
+    monkeypatch.setattr("art1.boards.route.run_tool", route_with_a_violation)
+    finished = run(*WITH_MODEL, "--seed", 2)
+    assert (finished.status, loadable(FOLDER)) == (1, [])
+    assert "violates a hold time" in finished.err
 
 
 @pytest.mark.parametrize(
@@ -161,13 +184,19 @@ def test_another_board_of_amaranth_boards():
         (("--preset", "hx8k", "--clock", "nan"), "a number of MHz"),
         (("--preset", "hx8k", "--clock", 1), "slowest clock"),
         (("--preset", "hx8k", "--baud", 50_000_000), "allows at most"),
+        (("--preset", "ulx3s-12f", "--baud", 10**9), "no clock that is fast enough"),
+        (("--board", "arty-a7"), "has the FPGA xc7a"),
+        (("--board", "icebraker"), "Did you mean icebreaker"),
+        (("--board", "upduino"), "upduino-v2 or upduino-v3"),
+        (("--board", "qqq"), "icestick, icesugar"),
+        (("--board", "fomu-pvt"), "has no UART. Give --uart RX,TX"),
+        (("--board", "upduino-v1", "--uart", "2,3"), "too inexact for a UART"),
+        (("--board", "upduino-v3", "--uart", "2"), "two pins"),
+        (("--board", "upduino-v3", "--uart", "2,j_1:20"), "two different pins"),
+        (("--board", "upduino-v3", "--uart", "2,20"), "already"),
+        (("--board", "upduino-v3", "--uart", "2,3\nset_io"), "Those are: j_0:1, "),
+        (("--board", "missing.py"), "cannot load missing.py"),
     ],
 )
 def test_bad_options_are_refused(options, message, no_tools):
     assert message in refusal("build", *options)
-
-
-def test_an_unknown_board_is_refused_with_the_list():
-    finished = run("build", "--board", "arty-a7")
-    assert finished.status == 2
-    assert "icestick, icesugar" in finished.err

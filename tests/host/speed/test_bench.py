@@ -13,9 +13,10 @@ def time_once(monkeypatch):
     monkeypatch.setattr(software, "_REPEATS", 1)
 
 
-def test_a_rate_is_the_real_clock_over_the_clocks_that_cosim_counts(monkeypatch):
+def test_a_rate_is_the_recorded_clock_over_the_clocks_that_cosim_counts(monkeypatch):
     core = CoreParameters(128, 256, lanes=8)  # the build that other tests share
-    monkeypatch.setitem(hardware.DESIGNS, "ulx3s-12f", Preset("ulx3s-12f", core, 100.3))
+    monkeypatch.setitem(hardware.DESIGNS, "ulx3s-12f", Preset("ulx3s-12f", core))
+    monkeypatch.setitem(hardware.RECORDED_MHZ, "ulx3s-12f", 100)
     figures = result("bench", "--only", "ulx3s-12f", "--only", "software")["figures"]
     by_name = {(figure["subject"], figure["task"]): figure for figure in figures}
     cycles = result("cosim", "sample:digits")["epochs"][1]["cycles"]

@@ -5,11 +5,12 @@ from pathlib import Path
 import pytest
 
 from art1.golden.errors import ToolError
+from art1.host.speed import journal
 from art1.host.speed.journal import Job, finish
 from art1.host.speed.sweep_plot import plot_sweep
 from art1.host.speed.sweep_point import with_rates
 from support.command import output, refusal, result
-from support.datasets import BITS, write
+from support.datasets import BITS, FRUIT, write
 
 
 def test_vigilances_give_the_categories_of_fit_in_a_table_and_a_plot():
@@ -61,6 +62,24 @@ def test_finished_jobs_survive_and_are_not_run_again(tmp_path):
     assert ran == list("abcb")
 
 
+def test_a_new_version_of_a_tool_starts_anew(tmp_path, monkeypatch):
+    monkeypatch.setattr(journal, "_makers", journal._makers.__wrapped__)
+    for release in "1", "2":
+        monkeypatch.setattr(journal, "version", lambda tool, release=release: release)
+        with ThreadPoolExecutor(1) as executor:
+            job = Job("route", lambda release=release: {"by": release})
+            assert finish([job], executor, tmp_path) == {"route": {"by": release}}
+
+
+def test_a_label_gives_the_agreement_of_fit():
+    data = write("fruit.csv", FRUIT), "--label", "kind"
+    rows = result("sweep", *data, "--vigilance", "0.1,0.9", "--jobs", 1)["rows"]
+    for row in rows:
+        expected = result("fit", *data, "--vigilance", row["vigilance"])["agreement"]
+        assert {key: row[key] for key in expected} == expected
+    assert rows[0]["purity"] < rows[1]["purity"]
+
+
 def test_other_data_is_not_answered_from_the_journal():
     for text, categories in (BITS, 7), ("110000\n110000\n", 1):
         [row] = result("sweep", write("bits.txt", text), "--vigilance", 1, "--jobs", 1)["rows"]
@@ -94,6 +113,7 @@ def test_seeds_are_placed_and_routed():
         (["--seed", "1,2"], "--preset"),
         (["--inputs", "4,8"], "6 bits"),
         (["--preset", "icebreaker", "--clock", "20"], "baud"),
+        (["--board", "tinyfpga-bx"], "no UART"),
         ([f"--{axis}={'1,' * 30}1" for axis in ("lanes", "word", "inputs")], "limit"),
     ],
 )
