@@ -34,8 +34,8 @@ _AXES: dict[str, tuple[Callable[[str], object], str]] = {
     "vigilance": (str, "such as 0.5,0.6,2/3 (default: 0.6, or 0.1 to 0.9 with no other list)"),
     "categories": (whole_number(1), "the most categories"),
     "inputs": (whole_number(1), "bits in a pattern of the core"),
-    "lanes": (whole_number(1), "categories scored a clock"),
-    "word": (whole_number(1), "bits of each scored a clock"),
+    "lanes": (whole_number(1), "categories scored per cycle"),
+    "word": (whole_number(1), "bits of each scored per cycle"),
     "seed": (whole_number(1, 2**31 - 1), "for the placer"),
     "clock": (frequency, "the most MHz that the core may run at"),
 }
@@ -67,8 +67,12 @@ def run(arguments: argparse.Namespace) -> None:
     warn(data)
     patterns, out = data.patterns, arguments.out
     points = _points(arguments, patterns.shape[1])
-    digest = f"{patterns.shape} {sha256(np.packbits(patterns).tobytes()).hexdigest()}"
-    jobs = [list(point.jobs(patterns, digest, out.resolve() / "builds")) for point in points]
+    content = np.packbits(patterns).tobytes() + repr(data.classes).encode()
+    digest = f"{patterns.shape} {sha256(content).hexdigest()}"
+    jobs = [
+        list(point.jobs(patterns, data.classes, digest, out.resolve() / "builds"))
+        for point in points
+    ]
     with open_executor(arguments.jobs, arguments.scheduler) as executor:
         findings = finish((job for each in jobs for job in each), executor, out / "jobs")
 

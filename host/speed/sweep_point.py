@@ -1,6 +1,6 @@
 """One point of a sweep, and the jobs that measure it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from hashlib import sha256
@@ -18,6 +18,7 @@ from art1.golden.operations import Present, Status
 from art1.golden.parameters import Rule
 from art1.host.data.encoding import BitEncoding
 from art1.host.model import Model
+from art1.host.output.agreement import agreement
 from art1.host.speed.cycles import clocks_a_pattern
 from art1.host.speed.journal import Findings, Job
 from art1.host.training.backends import golden_runner
@@ -44,7 +45,9 @@ class Point:
             settings |= {"lanes": core.built_lanes, "word": core.built_word}
         return settings | ({"seed": self.board.seed} if self.board else {})
 
-    def jobs(self, patterns: Bits, data_digest: str, builds: Path) -> Iterator[Job]:
+    def jobs(
+        self, patterns: Bits, classes: Sequence[str] | None, data_digest: str, builds: Path
+    ) -> Iterator[Job]:
         """Points that differ in one respect share the jobs that it has no bearing on."""
         if self.board:  # the longest first
             file = platform_file(self.board.board)
@@ -54,7 +57,7 @@ class Point:
         if self.core:
             identity = f"{data_digest} {self.rule} {self.core}"
             yield Job(identity, partial(_simulate, patterns, self.rule, self.core))
-        yield Job(f"{data_digest} {self.rule}", partial(_learn, patterns, self.rule))
+        yield Job(f"{data_digest} {self.rule}", partial(_learn, patterns, classes, self.rule))
 
 
 def with_rates(row: Findings) -> Findings:
@@ -66,7 +69,7 @@ def with_rates(row: Findings) -> Findings:
     }
 
 
-def _learn(patterns: Bits, rule: Rule) -> Findings:
+def _learn(patterns: Bits, classes: Sequence[str] | None, rule: Rule) -> Findings:
     model = Model.untrained(rule, True, BitEncoding(patterns.shape[1]))
     training = golden_runner(model).train(patterns, Schedule())
     return {
@@ -74,6 +77,7 @@ def _learn(patterns: Bits, rule: Rule) -> Findings:
         "singletons": int(np.count_nonzero(training.sizes == 1)),
         "full": training.epochs[-1].count(Status.FULL),
         "epochs": len(training.epochs),
+        **(agreement(training.labels, classes).as_json() if classes else {}),
     }
 
 

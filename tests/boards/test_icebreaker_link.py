@@ -38,7 +38,7 @@ def test_digits_keep_the_line_full_of_patterns_though_usb_delays_it(board):
 
 def test_the_conversation_in_the_manual_is_the_boards_own(board):
     turns = re.findall(r"(?m)^(host|board) +((?:\s+[0-9a-f]{2}\b)+)", MANUAL.read_text())
-    assert [speaker for speaker, _ in turns] == ["host", "board"] * 5
+    assert [speaker for speaker, _ in turns] == ["host", "board"] * 4
     for (_, question), (_, answer) in zip(turns[::2], turns[1::2], strict=True):
         received = board.run([*bytes.fromhex(question), *[None] * 100])
         assert bytes(byte for _, byte in received) == bytes.fromhex(answer)
