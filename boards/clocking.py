@@ -27,7 +27,7 @@ _LEAST_LINK_MHZ = Fraction(24)  # on an ECP5, where it is also the step of the P
 
 @dataclass(frozen=True)
 class _Oscillator:
-    """The board's own clock, with no PLL."""
+    """The board's own clock, for a part that has no PLL."""
 
     core_mhz: Fraction
 
@@ -58,10 +58,7 @@ def clock_choices(platform: Platform, baud: int) -> list[ClockSource]:
             return [*settings]
         raise InputError(f"this board has no clock that is fast enough for {baud} baud")
     has_pll = getattr(platform, "package", "") not in _PACKAGES_WITHOUT_PLL
-    settings = Ice40Pll.settings(input_mhz) if has_pll else []
-    if all(input_mhz < setting.core_mhz for setting in settings):
-        return [_Oscillator(input_mhz), *settings]
-    return [*settings]
+    return [*Ice40Pll.settings(input_mhz)] if has_pll else [_Oscillator(input_mhz)]
 
 
 def choose_clock(platform: Platform, most_mhz: float | None, baud: int) -> ClockSource:

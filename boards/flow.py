@@ -9,8 +9,6 @@ from importlib.metadata import version
 from pathlib import Path
 
 from art1.boards.clocking import clock_choices, highest_baud
-from art1.boards.ecp5 import Ecp5Pll
-from art1.boards.margin import MOST_TRIES, fastest_safe, is_settled, next_try
 from art1.boards.parts import part_of
 from art1.boards.platforms import find_platform
 from art1.boards.presets import STANDARD_BAUD, Preset
@@ -21,6 +19,7 @@ from art1.rtl.parameters import Preload
 
 __all__ = ["Build", "build"]
 
+_MOST_OF_FMAX = 0.97  # nextpnr allows nothing for the clock's jitter
 _BITSTREAM_SUFFIXES = {"ice40": ".bin", "ecp5": ".bit"}
 _LOADABLE_SUFFIXES = ".bin", ".bit", ".svf", ".asc", ".config"
 
@@ -64,30 +63,26 @@ def build(
             f"the design does not fit: its prototypes take {bits} bits, and the part holds fewer "
             f"than {part.memory_bits}.\nTo shrink it, lower --categories or --inputs."
         )
-
-    def plan(preset: Preset) -> Route:
-        return Route(preset, preload, directory, on_step)
-
-    first = plan(preset)
+    route = Route(preset, preload, directory, on_step)
     bitstream = directory / f"{NAME}{_BITSTREAM_SUFFIXES[part.family]}"
     stamp = directory / f"{NAME}.stamp"
 
     def identity() -> str:
         """Of what went in, and of the bitstream that came out."""
         tools = [version(f"yowasp-{tool}") for tool in ("yosys", f"nextpnr-{part.family}")]
-        given = f"{tools} {first.digest} {preset.clock_mhz} {preset.baud_is_fixed}"
+        given = f"{tools} {route.digest} {preset.clock_mhz} {preset.baud_is_fixed}"
         return f"{given} {sha256(bitstream.read_bytes()).hexdigest()}"
 
     with suppress(OSError, ValueError, KeyError):
         return Build(
-            **json.loads(stamp.read_text())[identity()], log=first.log, bitstream=bitstream
+            **json.loads(stamp.read_text())[identity()], log=route.log, bitstream=bitstream
         )
 
     _remove_loadable(directory)
     try:
-        route, report = _route_and_choose_clock(first, plan)
+        report = _settle_clock(route, route.run(), preset)
         clock_mhz = float(route.clock.core_mhz)
-        figures = asdict(report) | {"clock_mhz": clock_mhz, "baud": route.preset.baud}
+        figures = asdict(report) | {"clock_mhz": clock_mhz, "baud": route.baud}
         if report.failure:
             _remove_loadable(directory)
             return Build(**figures, log=route.log, bitstream=None)
@@ -99,37 +94,28 @@ def build(
     return Build(**figures, log=route.log, bitstream=bitstream)
 
 
-def _route_and_choose_clock(route: Route, plan: Callable[[Preset], Route]) -> tuple[Route, Report]:
-    """An ECP5's PLL is set after routing. An iCE40's also clocks the UART, so it routes again."""
-    preset, tries = route.preset, []
-    least_baud = preset.baud
-    if not (preset.baud_is_fixed or isinstance(route.clock, Ecp5Pll)):
-        least_baud = min(preset.baud, STANDARD_BAUD)
-    choices = clock_choices(find_platform(preset.board), least_baud)
-    choices = [choice for choice in choices if highest_baud(choice.link_mhz) >= least_baud]
-    while True:
-        report = route.run()
-        if report.failure or report.fmax_mhz is None:
-            return route, report
-        if preset.clock_mhz:
-            met = route.clock.core_mhz <= report.fmax_mhz
-            return route, report if met else _missed(route, report, "--clock, --lanes or --word")
-        if isinstance(safe := fastest_safe(choices, report.fmax_mhz), Ecp5Pll):
-            route.set_pll(safe)
-            return route, report
-        tries.append((route.clock.core_mhz, report.fmax_mhz))
-        if is_settled(choices, tries):
-            return route, report
-        if len(tries) == MOST_TRIES or not (clock := next_try(choices, tries)):
-            return route, _missed(route, report, "--baud, --categories, --lanes or --word")
-        baud = preset.baud if highest_baud(clock.link_mhz) >= preset.baud else least_baud
-        route = plan(replace(preset, clock_mhz=float(clock.core_mhz), baud=baud))
-
-
-def _missed(route: Route, report: Report, options: str) -> Report:
+def _settle_clock(route: Route, report: Report, preset: Preset) -> Report:
+    """Hold the design to the preset's clock, or else give it the fastest that is safe."""
+    if report.failure or report.fmax_mhz is None:
+        return report
+    if preset.clock_mhz:
+        if route.clock.core_mhz <= report.fmax_mhz:
+            return report
+        cause = f"its clock is {float(route.clock.core_mhz):.2f} MHz"
+        remedy = "Lower --clock or leave it out, or try another --seed."
+    else:
+        choices = clock_choices(find_platform(preset.board), preset.baud)
+        safe = [choice for choice in choices if choice.core_mhz <= _MOST_OF_FMAX * report.fmax_mhz]
+        clock = max(safe, key=lambda choice: choice.core_mhz, default=None)
+        for baud in [preset.baud] if preset.baud_is_fixed else [preset.baud, STANDARD_BAUD]:
+            if clock and baud <= highest_baud(clock.link_mhz):
+                route.set_clock(clock, baud)
+                return report
+        cause = f"that is too slow for {preset.baud} baud" if clock else "no clock is that slow"
+        remedy = "Lower --baud." if clock else "Lower --categories, --inputs, --lanes or --word."
     failure = (
-        f"the design misses timing: it reaches {report.fmax_mhz:.2f} MHz, which is too little for "
-        f"a clock of {float(route.clock.core_mhz):.2f} MHz (see {route.log}).\nLower {options}."
+        f"the design misses timing: it reaches {report.fmax_mhz:.2f} MHz, and {cause} "
+        f"(see {route.log}).\n{remedy}"
     )
     return replace(report, failure=failure)
 

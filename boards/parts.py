@@ -14,7 +14,7 @@ class Part:
     logic: int  # logic cells on an iCE40, LUT4s on an ECP5
     block_rams: int
     multipliers: int
-    usual_mhz: float  # the clock that a build tries first, and that a simulated board has
+    usual_mhz: float  # the clock that routing aims at, and that a simulated board has
     has_spram: bool = False
 
     @property

@@ -41,7 +41,7 @@ def find_platform(board: str) -> Platform:
     if not is_supported(kind):
         raise InputError(
             f"{board} has the FPGA {kind.device}, and art1 builds only for iCE40 and ECP5 parts "
-            f"that it knows.\n`art1 export` writes Verilog for any other."
+            f"that it knows. `art1 export` writes Verilog for any other."
         )
     platform = kind()
     if name == "supercon19badge":  # its own method passes each option on twice, a TypeError
@@ -71,7 +71,7 @@ def add_uart(platform: Platform, rx: str, tx: str) -> None:
         if pin not in headers and not re.fullmatch("[A-Z]{0,2}[0-9]+", pin):
             raise InputError(
                 f"{pin!r} is neither a pin of the package, such as 12 or N17, nor one of this "
-                f"board's connectors.\nThose are: {', '.join(headers) or 'none'}"
+                f"board's connectors, which are: {', '.join(headers) or 'none'}"
             )
     if headers.get(rx, rx) == headers.get(tx, tx):
         raise InputError(f"the UART needs two different pins, not {rx} and {tx}")
@@ -92,9 +92,9 @@ def _named(name: str) -> type[Platform]:
     if kind := _boards_in(likely).get(name):
         return kind
     near = [board for board in boards() if name in board] or get_close_matches(name, boards())
-    hint = f"Did you mean {' or '.join(near)}?" if near else f"These are: {', '.join(boards())}"
+    hint = f"Did you mean {' or '.join(near)}?" if near else f"These are: {', '.join(boards())}."
     raise InputError(
-        f"amaranth-boards has no iCE40 or ECP5 board named {name}. {hint}\n"
+        f"amaranth-boards has no iCE40 or ECP5 board named {name}. {hint} "
         f"For a board of your own, give the .py file of its Amaranth platform."
     )
 

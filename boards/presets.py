@@ -1,6 +1,7 @@
 """Boards, each with a core that suits it."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from art1.rtl.parameters import CoreParameters
 
@@ -24,11 +25,13 @@ class Preset:
     uart_pins: tuple[str, str] | None = None  # receive and transmit, in place of the board's own
 
 
+_with_features = partial(CoreParameters, classes=255, replacement=True)
+
 PRESETS: dict[str, Preset] = {
     "icebreaker": Preset("icebreaker", CoreParameters(128, 256, lanes=2)),
     # A second lane would need the block RAM that the link has.
     "hx8k": Preset("ice40-hx8k-b-evn", CoreParameters(128, 256, lanes=1)),
-    "ulx3s-12f": Preset("ulx3s-12f", CoreParameters(128, 256, lanes=8)),
-    "ulx3s-85f": Preset("ulx3s-85f", CoreParameters(128, 256, lanes=64)),
-    "ulx3s-85f-wide": Preset("ulx3s-85f", CoreParameters(1024, 1024, lanes=4, word=1024)),
+    "ulx3s-12f": Preset("ulx3s-12f", _with_features(128, 256, lanes=8)),
+    "ulx3s-85f": Preset("ulx3s-85f", _with_features(128, 256, lanes=64)),
+    "ulx3s-85f-wide": Preset("ulx3s-85f", _with_features(1024, 1024, lanes=4, word=1024)),
 }

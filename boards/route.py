@@ -6,7 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from art1.boards.clocking import ClockSource
 from art1.boards.ecp5 import Ecp5Pll
+from art1.boards.ice40 import Ice40Pll
 from art1.boards.parts import part_of
 from art1.boards.presets import Preset
 from art1.boards.synthesis import NAME, NEXTPNR_OPTIONS, synthesis_overrides
@@ -19,6 +21,7 @@ from art1.rtl.parameters import Preload
 __all__ = ["Report", "Route"]
 
 _ROUTED_OUTPUT = {"ice40": "--asc", "ecp5": "--textcfg"}  # the last option of nextpnr's command
+_NETLIST, _ROUTED_NETLIST = f"{NAME}.json", f"{NAME}.routed.json"
 _MOST_ICE40_LOGIC = 0.97  # of its cells; they share clock enables and resets in eights
 _UTILISATION = re.compile(r"^Info:\s+(\w+):\s+(\d+)/\s*(\d+)\s+\d+%$", re.MULTILINE)
 _OUT_OF_ROOM = re.compile(r"ERROR: .*(Unable to (place|find)|[Ff]ailed to (place|expand|route))")
@@ -46,7 +49,7 @@ class Route:
         on_step: Callable[[str], None],
     ) -> None:
         top = Top(preset, preload)
-        self.preset, self.clock = preset, top.system.clock
+        self.clock, self.baud, self._bit_rate = top.system.clock, preset.baud, top.system.bit_rate
         self.log, self._timing = directory / f"{NAME}.tim", directory / f"{NAME}.report.json"
         self._directory, self._on_step, self._part = directory, on_step, part_of(top.platform)
         self._plan = top.platform.prepare(
@@ -89,11 +92,26 @@ class Route:
             return replace(report, failure=failure)
         return self._timed(report)
 
-    def set_pll(self, clock: Ecp5Pll) -> None:
-        """In the routed design."""
-        configuration = self._directory / f"{NAME}.config"
-        configuration.write_text(clock.set_in(configuration.read_text()))
-        self.clock = clock
+    def set_clock(self, clock: ClockSource, baud: int) -> None:
+        """In the routed design, where only the PLL's dividers and constant LUTs change."""
+        self.clock, self.baud = clock, baud
+        if isinstance(clock, Ecp5Pll):
+            configuration = self._directory / f"{NAME}.config"
+            configuration.write_text(clock.set_in(configuration.read_text()))
+        elif isinstance(clock, Ice40Pll) and self._bit_rate:
+            for path in self._directory / _NETLIST, self._directory / _ROUTED_NETLIST:
+                netlist = json.loads(path.read_text())
+                [cells] = [
+                    m["cells"] for m in netlist["modules"].values() if "top" in m["attributes"]
+                ]
+                clock.set_in(cells)
+                self._bit_rate.set_in(cells, clock.link_mhz * 10**6 / baud)
+                path.write_text(json.dumps(netlist))
+            # nextpnr only turns its own routed netlist into text again.
+            device = self._route[self._route.index(self.log.name) + 1 : self._route.index("--json")]
+            only_write = "--no-pack", "--no-place", "--no-route", "--asc", f"{NAME}.asc"
+            command = [self._route[0], *device, "--json", _ROUTED_NETLIST, *only_write]
+            self._step("setting the clock", command)
 
     def pack(self) -> None:
         self._step("packing the bitstream", self._pack)
@@ -114,7 +132,8 @@ class Route:
         if logic in report.cells and report.cells[logic] > _MOST_ICE40_LOGIC * self._part.logic:
             return False
         try:
-            self._step(f"placing and routing for {float(self.clock.core_mhz):.2f} MHz", self._route)
+            keep = ["--write", _ROUTED_NETLIST] if self._bit_rate else []
+            self._step("placing and routing", [*self._route, *keep])
         except ToolError:
             if _OUT_OF_ROOM.search(self.log.read_text()):
                 return False

@@ -10,7 +10,7 @@ from amaranth.lib.wiring import In, Out
 
 from art1.boards.clocking import ClockAndReset, choose_clock
 from art1.boards.ecp5 import Ecp5Pll
-from art1.boards.ice40 import Spram
+from art1.boards.ice40 import BitRateCells, Ice40Pll, Spram
 from art1.boards.indicators import LIGHTS, Indicators
 from art1.boards.parts import part_of
 from art1.boards.platforms import add_uart, find_platform, request_pins
@@ -32,7 +32,7 @@ class System(wiring.Component):
     """The core, the link and the indicators: all that lies between a board's pins.
 
     On an ECP5 the core runs from the port `core_clock`. An iCE40 has no room for a clock crossing,
-    and no such port. Without `vendor_cells`, a plain memory stands in for an SPRAM.
+    and no such port. Without `vendor_cells`, plain logic stands in for the iCE40's own cells.
     """
 
     rx: Signal
@@ -53,7 +53,10 @@ class System(wiring.Component):
             storage = Spram() if vendor_cells else ByteMemory(Spram.DEPTH)
         else:
             storage = ByteMemory(_LINK_MEMORY_BYTES[part.family])
-        self.link = Link(preset.parameters, self.clocks_per_bit, storage)
+        settable = vendor_cells and isinstance(self.clock, Ice40Pll)
+        self.bit_rate = BitRateCells(self.clocks_per_bit) if settable else None
+        rate = self.bit_rate.step if self.bit_rate else self.clocks_per_bit
+        self.link = Link(preset.parameters, rate, storage)
         self.core = CORES[preset.core](preset.parameters, preload)
         self._indicators = Indicators(round(link_hz * _FLASH_SECONDS))
         ports = {"rx": In(1, init=1), "tx": Out(1, init=1), "lights": Out(LIGHTS)}
@@ -63,6 +66,8 @@ class System(wiring.Component):
         m = Module()
         m.submodules.link = link = self.link
         m.submodules.indicators = indicators = self._indicators
+        if self.bit_rate:
+            m.submodules.bit_rate = self.bit_rate
         if self.has_core_clock:
             m.domains += ClockDomain(CORE_DOMAIN, local=True)
             m.d.comb += ClockSignal(CORE_DOMAIN).eq(self.core_clock)

@@ -33,6 +33,7 @@ class _Frame:
 class LinkBackend(Backend):
     """The board on `line`, set to follow `rule` on data of `width` bits. It keeps its prototypes.
 
+    With neither, it has its full width and keeps its settings too, which suits reading it out.
     After a `ToolError` the operations may have been applied in part, each at most once.
     """
 
@@ -42,10 +43,11 @@ class LinkBackend(Backend):
     progress: Callable[[int], object] | None = None
     """Called during an `execute`, with the count of its requests answered so far."""
 
-    def __init__(self, line: Line, width: int, rule: Rule) -> None:
+    def __init__(self, line: Line, width: int | None = None, rule: Rule | None = None) -> None:
         self._line, self.baud = line, line.baud
         try:
-            check_count("the width of the data", width, MAX_INPUTS)
+            if width is not None:
+                check_count("the width of the data", width, MAX_INPUTS)
             self.session = Session(line)
             identity = self.session.identity
             L = Fraction(identity.L_numerator, identity.L_denominator)
@@ -56,9 +58,11 @@ class LinkBackend(Backend):
                 classes=identity.classes,
                 replacement=bool(identity.replacement),
             )
+            width = width or identity.inputs
             self.inputs, self.capacity = width, identity.categories
             self._codec, self._records = Codec(self.parameters, width), Records(self.parameters)
-            self.configure(rule)  # refuses wider data, another L, and a feature that it lacks
+            if rule:
+                self.configure(rule)  # refuses wider data, another L, and a feature that it lacks
         except BaseException:
             line.close()
             raise
@@ -133,7 +137,9 @@ class LinkBackend(Backend):
 class SerialBackend(LinkBackend):
     """The board on a serial port. With no `baud`, the presets' rate is tried, and then 115200."""
 
-    def __init__(self, port: str, width: int, rule: Rule, baud: int | None = None) -> None:
+    def __init__(
+        self, port: str, width: int | None = None, rule: Rule | None = None, baud: int | None = None
+    ) -> None:
         if baud is not None and baud < 1:
             raise InputError(f"the baud rate must be at least 1, not {baud}")
         rates = [baud] if baud else [PRESET_BAUD, STANDARD_BAUD]

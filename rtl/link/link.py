@@ -1,7 +1,5 @@
 """The link as a whole."""
 
-from fractions import Fraction
-
 from amaranth.hdl import Module, Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out, connect, flipped
@@ -11,7 +9,7 @@ from art1.rtl.link.inbox import Inbox
 from art1.rtl.link.memory import ByteMemory, Slots
 from art1.rtl.link.outbox import Outbox
 from art1.rtl.link.protocol import LinkParameters
-from art1.rtl.link.uart import UartReceiver, UartTransmitter
+from art1.rtl.link.uart import BitRate, UartReceiver, UartTransmitter
 from art1.rtl.parameters import CoreParameters
 from art1.rtl.ports import request_layout, result_layout
 
@@ -34,9 +32,9 @@ class Link(wiring.Component):
     results: stream.Interface
     outcomes: stream.Interface
 
-    def __init__(self, core: CoreParameters, clocks_per_bit: Fraction, storage: ByteMemory) -> None:
+    def __init__(self, core: CoreParameters, rate: BitRate, storage: ByteMemory) -> None:
         self.parameters = LinkParameters(core, storage.depth)
-        self._clocks_per_bit, self._storage = clocks_per_bit, storage
+        self._rate, self._storage = rate, storage
         super().__init__(
             {
                 "rx": In(1, init=1),
@@ -49,12 +47,12 @@ class Link(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.receiver = receiver = UartReceiver(self._clocks_per_bit)
+        m.submodules.receiver = receiver = UartReceiver(self._rate)
         m.submodules.inbox = inbox = Inbox(self.parameters)
         m.submodules.slots = slots = Slots(self.parameters, self._storage)
         m.submodules.executor = executor = Executor(self.parameters)
         m.submodules.outbox = outbox = Outbox(self.parameters)
-        m.submodules.transmitter = transmitter = UartTransmitter(self._clocks_per_bit)
+        m.submodules.transmitter = transmitter = UartTransmitter(self._rate)
 
         connect(m, receiver.received, inbox.line)
         connect(m, inbox.store, slots.store_request)

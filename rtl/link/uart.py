@@ -3,17 +3,35 @@
 from fractions import Fraction
 from math import ceil
 
-from amaranth.hdl import Cat, Module, Signal
+from amaranth.hdl import Cat, Const, Module, Signal, Value
 from amaranth.lib import stream, wiring
 from amaranth.lib.cdc import FFSynchronizer
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
 
-__all__ = ["LEAST_CLOCKS_PER_BIT", "UartReceiver", "UartTransmitter"]
+__all__ = [
+    "LEAST_CLOCKS_PER_BIT",
+    "BitRate",
+    "UartReceiver",
+    "UartTransmitter",
+    "phase_bits",
+    "phase_step",
+]
 
 LEAST_CLOCKS_PER_BIT = 8  # leaves room for a 2% error in the other end's rate
 _FRACTION_BITS = 8  # the rate is within 0.2%
 _TIMER_LATENCY = 3  # clocks by which ticks trail the middles of the bits
+
+BitRate = Fraction | Value
+"""Cycles per bit, or a signal of `phase_bits` that holds their `phase_step`."""
+
+
+def phase_bits(clocks_per_bit: Fraction) -> int:
+    return ceil_log2(ceil(clocks_per_bit)) + _FRACTION_BITS
+
+
+def phase_step(clocks_per_bit: Fraction, bits: int) -> int:
+    return round(2**bits / clocks_per_bit)
 
 
 class _BitTimer(wiring.Component):
@@ -22,15 +40,15 @@ class _BitTimer(wiring.Component):
     hold: Signal
     tick: Signal
 
-    def __init__(self, clocks_per_bit: Fraction) -> None:
-        self._clocks_per_bit = clocks_per_bit
+    def __init__(self, rate: BitRate) -> None:
+        self._rate = rate
         super().__init__({"hold": In(1), "tick": Out(1)})
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        bits = ceil_log2(ceil(self._clocks_per_bit)) + _FRACTION_BITS
-        step = round(2**bits / self._clocks_per_bit)
-        phase = Signal(bits)
+        if not isinstance(step := self._rate, Value):
+            step = Const(phase_step(step, phase_bits(step)), phase_bits(step))
+        phase = Signal(len(step))
         was_late = Signal()
         m.d.sync += phase.eq(phase + step), was_late.eq(phase[-1])
         m.d.sync += self.tick.eq(phase[-1] & ~was_late)
@@ -48,8 +66,8 @@ class UartReceiver(wiring.Component):
     rx: Signal
     received: stream.Interface
 
-    def __init__(self, clocks_per_bit: Fraction) -> None:
-        self._clocks_per_bit = clocks_per_bit
+    def __init__(self, rate: BitRate) -> None:
+        self._rate = rate
         super().__init__(
             {"rx": In(1, init=1), "received": Out(stream.Signature(8, always_ready=True))}
         )
@@ -60,7 +78,7 @@ class UartReceiver(wiring.Component):
         earlier = Signal(_TIMER_LATENCY, reset_less=True)
         idle = Signal(init=1)
         m.submodules.synchronizer = FFSynchronizer(self.rx, line, init=1)
-        m.submodules.timer = timer = _BitTimer(self._clocks_per_bit)
+        m.submodules.timer = timer = _BitTimer(self._rate)
         m.d.comb += timer.hold.eq(idle)
         m.d.sync += earlier.eq(Cat(line, earlier)), self.received.valid.eq(0)
         sample = earlier[-1]
@@ -84,13 +102,13 @@ class UartTransmitter(wiring.Component):
     to_send: stream.Interface
     tx: Signal
 
-    def __init__(self, clocks_per_bit: Fraction) -> None:
-        self._clocks_per_bit = clocks_per_bit
+    def __init__(self, rate: BitRate) -> None:
+        self._rate = rate
         super().__init__({"to_send": In(stream.Signature(8)), "tx": Out(1, init=1)})
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.timer = timer = _BitTimer(self._clocks_per_bit)
+        m.submodules.timer = timer = _BitTimer(self._rate)
         shifter = Signal(9)  # empty once the stop bit is on the line
         empty = Signal()
         shift = Signal()

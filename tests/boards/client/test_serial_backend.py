@@ -1,6 +1,5 @@
 """The back end on a clean line, in simulated time."""
 
-from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -8,10 +7,12 @@ import pytest
 
 from art1.boards.client.frames import FLAG_BYTE, FrameReader, frame
 from art1.boards.client.serial_backend import LinkBackend
+from art1.boards.presets import Preset
 from art1.golden.bits import from_strings
 from art1.golden.errors import InputError, ToolError
 from art1.golden.operations import Clear, Present, Read, Status, Write
 from art1.golden.parameters import Rule
+from art1.golden.state import State
 from art1.rtl.link.protocol import Kind
 from art1.rtl.parameters import CoreParameters, Preload
 from art1.sim.board.simulated_board import SimulatedBoard
@@ -141,12 +142,24 @@ def test_the_lights_show_activity_a_new_category_and_full(board):
     assert "full" not in lit()
 
 
-def test_a_wide_board_with_another_L_starts_with_its_model():
-    """Its frames are over 256 bytes, so their lengths take two."""
+def test_a_wide_ecp5_board_with_another_L_starts_with_its_model_and_has_every_feature():
+    """Its frames are over 256 bytes and its classes over 255, so both take two bytes."""
     rule, patterns = Rule("0.7", Fraction(7, 4)), clustered(0, 6, 2050)
-    preset = replace(SMALL, parameters=CoreParameters(2050, 3, rule.L, lanes=1, word=64))
-    with SimulatedBoard(preset, Preload(patterns[:2], rule)) as board:
+    parameters = CoreParameters(2050, 3, rule.L, lanes=1, word=64, classes=300, replacement=True)
+    state = State(patterns[:2], np.array([299, -1]), np.array([False, True]), hand=1)
+    with SimulatedBoard(Preset("ulx3s-12f", parameters, 33), Preload(state, rule)) as board:
         device = connect(board, 2050, rule)
         assert device.session.identity.frame_bytes == 512
-        assert np.array_equal(device.read_prototypes(), patterns[:2])
-        Lockstep(device, rule).execute([Clear(), Write(0, patterns[5]), Present(patterns), Read(1)])
+        assert (device.parameters.classes, device.parameters.replacement) == (300, True)
+        assert device.read_state() == state
+        taught = Present(patterns, classes=np.array([0, 299, -1, 256, 0, 7]))
+        operations = [Clear(), Write(0, patterns[5]), Present(patterns), taught, Read(1)]
+        Lockstep(device, rule).execute(operations)
+
+        learned = device.read_state()
+        board.reset()
+        assert LinkBackend(SimulatedLine(board)).read_state() == learned
+
+        narrow = Lockstep(connect(board, 6, rule), rule)
+        operations = Stimulus(parameters, 6, seed=1).operations(150)
+        narrow.execute([Clear(), *(each for each in operations if not isinstance(each, Reset))])

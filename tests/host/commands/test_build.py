@@ -1,6 +1,7 @@
 """`art1 build` with cores so small that the tools take seconds."""
 
 import json
+import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -11,8 +12,11 @@ import pytest
 from art1.boards.client.serial_backend import LinkBackend
 from art1.boards.clocking import choose_clock
 from art1.boards.ecp5 import Ecp5Pll
+from art1.boards.parts import part_of
 from art1.boards.platforms import find_platform
 from art1.boards.presets import PRESETS
+from art1.boards.synthesis import NEXTPNR_OPTIONS
+from art1.boards.yowasp import run_tool
 from art1.golden.bits import to_strings
 from art1.golden.errors import ToolError
 from art1.host.model import load_model
@@ -76,6 +80,20 @@ def test_it_prints_cells_and_timing(built):
     text = output(*WITH_MODEL)
     assert f"{built['cells']['ICESTORM_LC']:,} of 5,280" in text
     assert f"Clock {built['clock_mhz']:.2f} MHz, Fmax {built['fmax_mhz']:.2f} MHz" in text
+
+
+def test_the_bitstream_is_what_nextpnr_makes_when_it_routes_for_the_chosen_clock(built):
+    """The netlist in the folder has been given the clock too, and the next test runs it."""
+    assert built["clock_mhz"] != part_of(find_platform("icebreaker")).usual_mhz
+    options = f"{NEXTPNR_OPTIONS['ice40']} --seed 1 --up5k --package sg48 --log art1.tim"
+    files = "--json art1.json --pcf art1.pcf --asc again.asc"
+    run_tool("nextpnr-ice40", *options.split(), *files.split(), directory=FOLDER)
+    run_tool("icepack", "again.asc", "again.bin", directory=FOLDER)
+    assert (FOLDER / "again.bin").read_bytes() == Path(built["bitstream"]).read_bytes()
+    [derived_mhz] = re.findall(
+        r"Derived frequency constraint of (\S+)", (FOLDER / "art1.tim").read_text()
+    )
+    assert float(derived_mhz) == pytest.approx(built["clock_mhz"], abs=0.1)
 
 
 def test_the_netlist_that_was_routed_starts_with_the_model_and_learns_on(built):
@@ -194,7 +212,7 @@ def test_a_hold_violation_leaves_no_bitstream(built, monkeypatch):
         (("--board", "upduino-v3", "--uart", "2"), "two pins"),
         (("--board", "upduino-v3", "--uart", "2,j_1:20"), "two different pins"),
         (("--board", "upduino-v3", "--uart", "2,20"), "already"),
-        (("--board", "upduino-v3", "--uart", "2,3\nset_io"), "Those are: j_0:1, "),
+        (("--board", "upduino-v3", "--uart", "2,3\nset_io"), "which are: j_0:1, "),
         (("--board", "missing.py"), "cannot load missing.py"),
     ],
 )

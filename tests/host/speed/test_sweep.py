@@ -75,8 +75,8 @@ def test_a_label_gives_the_agreement_of_fit():
     data = write("fruit.csv", FRUIT), "--label", "kind"
     rows = result("sweep", *data, "--vigilance", "0.1,0.9", "--jobs", 1)["rows"]
     for row in rows:
-        expected = result("fit", *data, "--vigilance", row["vigilance"])["agreement"]
-        assert {key: row[key] for key in expected} == expected
+        fitted = result("fit", *data, "--vigilance", row["vigilance"])
+        assert all(row[key] == fitted[key] for key in ("purity", "adjusted_rand_index"))
     assert rows[0]["purity"] < rows[1]["purity"]
 
 
