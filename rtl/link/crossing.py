@@ -49,8 +49,10 @@ class ClockCrossing(wiring.Component):
         m.submodules.reset = FFSynchronizer(
             ResetSignal(), ResetSignal(CORE_DOMAIN), o_domain=CORE_DOMAIN, init=1
         )
-        m.submodules.inward = inward = _Queue(self.requests.payload.shape(), "sync", CORE_DOMAIN)
-        m.submodules.outward = outward = _Queue(self.results.payload.shape(), CORE_DOMAIN, "sync")
+        # Block RAM saves LUTs, but is too slow to read at the core's clock.
+        inward = _Queue(self.requests.payload.shape(), "sync", CORE_DOMAIN, "distributed")
+        outward = _Queue(self.results.payload.shape(), CORE_DOMAIN, "sync", "block")
+        m.submodules.inward, m.submodules.outward = inward, outward
         connect(m, flipped(self.requests), inward.entry)
         connect(m, inward.exit, flipped(self.core_requests))
         connect(m, flipped(self.core_results), outward.entry)
@@ -68,8 +70,8 @@ class _Queue(wiring.Component):
     entry: stream.Interface
     exit: stream.Interface
 
-    def __init__(self, shape: ShapeLike, entry_domain: str, exit_domain: str) -> None:
-        self._domains = entry_domain, exit_domain
+    def __init__(self, shape: ShapeLike, entry_domain: str, exit_domain: str, ram: str) -> None:
+        self._domains, self._ram = (entry_domain, exit_domain), ram
         super().__init__(
             {"entry": In(stream.Signature(shape)), "exit": Out(stream.Signature(shape))}
         )
@@ -85,7 +87,9 @@ class _Queue(wiring.Component):
         m.submodules.head = FFSynchronizer(head, seen_head, o_domain=entry_domain, reset_less=False)
 
         word = Value.cast(self.entry.payload)
-        m.submodules.words = words = memory.Memory(shape=len(word), depth=len(_GRAY_CODES), init=[])
+        m.submodules.words = words = memory.Memory(
+            shape=len(word), depth=len(_GRAY_CODES), init=[], attrs={"ram_style": self._ram}
+        )
         writer, reader = words.write_port(domain=entry_domain), words.read_port(domain=exit_domain)
 
         # The slot at the tail is always free, so it is written in every cycle and needs no enable.
