@@ -13,7 +13,7 @@ from art1.golden.json_fields import Json, optional, required, strings
 from art1.golden.operations import NO_CLASS
 from art1.golden.parameters import MAX_CLASSES, Rule, exact
 from art1.golden.state import State
-from art1.host.data.encoding import Encoding, TableEncoding
+from art1.host.data.encoding import Encoding
 from art1.host.data.encoding_json import encoding_as_json, encoding_from_json
 from art1.host.system.safe_writes import write_atomically
 
@@ -90,9 +90,7 @@ class Model:
 
     def with_encoding(self, encoding: Encoding) -> "Model":
         """`encoding` is this model's own, perhaps extended by new values."""
-        prototypes = self.prototypes
-        if isinstance(encoding, TableEncoding) and isinstance(self.encoding, TableEncoding):
-            prototypes = encoding.carry_over(prototypes, self.encoding)
+        prototypes = encoding.carry_over(self.prototypes, self.encoding)
         return replace(self, encoding=encoding, state=replace(self.state, prototypes=prototypes))
 
     def with_rule(self, rule: Rule) -> "Model":

@@ -5,9 +5,12 @@ import json
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from fractions import Fraction
 from pathlib import Path
 
 from art1.golden.errors import InputError
+from art1.golden.operations import NO_CLASS
 from art1.golden.parameters import MAX_CATEGORIES
 from art1.host.cli.data_options import DATA_HELP, add_data_options, data_from
 from art1.host.cli.option_types import whole_number
@@ -20,8 +23,8 @@ from art1.host.cli.options import (
 )
 from art1.host.data.cells import printable
 from art1.host.data.reader import Dataset
-from art1.host.model import load_model, save_model
-from art1.host.output.labels import label_file
+from art1.host.model import Job, Model, check_rate, load_model, save_model
+from art1.host.output.labels import training_rows
 from art1.host.output.outcome import Outcome
 from art1.host.output.summary import summarise, warn
 from art1.host.system.progress import notice_if_slow
@@ -32,7 +35,16 @@ from art1.host.system.safe_writes import (
     write_atomically,
 )
 from art1.host.training.backends import Target, learning
-from art1.host.training.recipes import Plan, plan_clusters
+from art1.host.training.class_names import index_classes
+from art1.host.training.recipes import (
+    FALSE_ALARMS,
+    Plan,
+    new_model,
+    plan_classifier,
+    plan_clusters,
+    plan_detector,
+    reading_defaults,
+)
 from art1.host.training.trainer import Schedule
 
 __all__ = ["add_learning_options", "deliver", "guarding_outputs", "learn", "prepare"]
@@ -51,16 +63,25 @@ def add_learning_options(parser: argparse.ArgumentParser, backend: str, least_ep
     add("--report", metavar="OUT.html", type=Path, help="write a page with every prototype here")
     add("--json", action="store_true", help="print one JSON object, and no summary")
     add(
-        "--target-categories",
-        metavar="K",
-        type=whole_number(1, MAX_CATEGORIES),
-        help="search for the vigilance that gives K categories",
-    )
-    add(
         "--shuffle",
         metavar="SEED",
         type=whole_number(0),
         help="learn in a random order; output stays in the data's order",
+    )
+    group = parser.add_argument_group("the job (default: cluster, or as in any --model)")
+    job = group.add_mutually_exclusive_group().add_argument
+    job("--classify", action="store_true", help="learn the classes of --label as well")
+    job("--detect", action="store_true", help="learn normal rows, so that others raise an alarm")
+    job(
+        "--target-categories",
+        metavar="K",
+        type=whole_number(1, MAX_CATEGORIES),
+        help="cluster, with a search for the rule that gives K categories",
+    )
+    group.add_argument(
+        "--false-alarms",
+        metavar="RATE",
+        help=f"the share of normal rows that a detector may flag (default {float(FALSE_ALARMS)})",
     )
     add_rule_options(parser, least_epochs=least_epochs)
     add_data_options(parser)
@@ -94,22 +115,65 @@ def prepare(
 
         board = examine(target.port, target.baud, rule)
         saved = board.recorded
-    data = data_from(arguments, saved, extend=True, content=content)
+    job = _job(arguments, saved)
+    rate = arguments.false_alarms
+    rate = None if rate is None else check_rate("--false-alarms", rate)
+    data = data_from(arguments, saved, extend=True, content=content, **reading_defaults(job))
     warn(data)
-    model = model_from(arguments, saved, data.encoding)
+    model = model_from(arguments, saved or new_model(job, data.encoding), data.encoding)
     if board and not saved:
         model = board.adopted_by(model, has_vigilance=arguments.vigilance is not None)
-    plan = Plan(model, Schedule(arguments.epochs, arguments.shuffle))
-    if arguments.target_categories:
-        with notice_if_slow("searching for the vigilance"):
+    plan = Plan(replace(model, job=job), Schedule(arguments.epochs, arguments.shuffle))
+    # A recipe chooses only what neither an option nor a model has given.
+    room = None if saved or arguments.vigilance else target.size.room(model.rule)
+    with notice_if_slow("searching for the vigilance"):
+        if job is Job.CLASSIFY:
+            return data, _plan_classifier(plan, data, room)
+        if job is Job.DETECT:
+            return data, _plan_detector(arguments, plan, data, room, rate)
+        if wanted := arguments.target_categories:
             plan = plan_clusters(
                 plan,
                 data.patterns,
-                arguments.target_categories,
+                wanted,
                 may_use_last=not saved and arguments.uncommitted is None,
                 may_stop_refining=not saved and arguments.refine is None,
             )
     return data, plan
+
+
+def _job(arguments: argparse.Namespace, saved: Model | None) -> Job:
+    """A model of clusters may go on to either other job."""
+    had = saved.job if saved else Job.CLUSTER
+    job = Job.CLASSIFY if arguments.classify else Job.DETECT if arguments.detect else had
+    if had is not Job.CLUSTER and (job is not had or arguments.target_categories):
+        raise InputError(f"the model was trained with --{had}, and cannot change its job")
+    if arguments.false_alarms is not None and job is not Job.DETECT:
+        raise InputError("--false-alarms needs --detect")
+    return job
+
+
+def _plan_classifier(plan: Plan, data: Dataset, room: int | None) -> Plan:
+    model, classes = index_classes(plan.model, data.classes or [])
+    if (classes == NO_CLASS).all():
+        raise InputError(f"{data.name}: a classifier needs each row's class: give --label COL")
+    return plan_classifier(replace(plan, model=model), data.patterns, classes, room)
+
+
+def _plan_detector(
+    arguments: argparse.Namespace,
+    plan: Plan,
+    data: Dataset,
+    room: int | None,
+    rate: Fraction | None,
+) -> Plan:
+    """A detector that goes on learning keeps its threshold, unless a rate is asked for anew."""
+    goes_on = plan.model.calibration or not arguments.detect
+    if rate is None and goes_on:
+        return plan
+    if rate is None and arguments.vigilance is None:
+        rate = FALSE_ALARMS
+    return plan_detector(plan, data.patterns, room, rate)
 
 
 def _check_together(arguments: argparse.Namespace, target: Target) -> None:
@@ -134,8 +198,9 @@ def deliver(arguments: argparse.Namespace, outcome: Outcome) -> None:
     if arguments.save:
         save_model(training.model, arguments.save)
     if arguments.labels:
-        last = training.epochs[-1]
-        write_atomically(arguments.labels, label_file(outcome.data, last.labels, last.statuses))
+        printed = is_standard_output(arguments.labels)
+        rows = training_rows(outcome.data, training.epochs[-1], printed=printed)
+        write_atomically(arguments.labels, rows)
     if arguments.report:
         from art1.host.output.report import render_report  # Jinja and Pillow are slow to import
 

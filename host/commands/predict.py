@@ -1,22 +1,23 @@
-"""`art1 predict`: labels and scores from a saved model, which stays as it is."""
+"""`art1 predict`: labels, classes and alarms from a saved model, which stays as it is."""
 
 import argparse
 import json
 import sys
-from dataclasses import replace
+from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
-
+from art1.golden.json_fields import Json
 from art1.golden.operations import Status
 from art1.host.cli.data_options import DATA_HELP, add_data_options, data_from
 from art1.host.cli.options import add_backend_options, add_core_options, rule_from, target_from
-from art1.host.model import load_model
-from art1.host.output.agreement import agreement
-from art1.host.output.labels import label_file
+from art1.host.model import Job, load_model
+from art1.host.output.agreement import Agreement, agreement
+from art1.host.output.labels import prediction_rows
+from art1.host.output.outcome import counted
 from art1.host.output.summary import describe_data, describe_rule, warn
-from art1.host.system.safe_writes import check_outputs, write_atomically
+from art1.host.system.safe_writes import check_outputs, is_standard_output, write_atomically
 from art1.host.training.backends import predicting
+from art1.host.training.prediction import Prediction, predict
 
 __all__ = ["add_arguments", "run"]
 
@@ -40,34 +41,70 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     target = target_from(arguments, "golden")
     inputs = {"DATA": Path(arguments.data), "MODEL": arguments.model}
-    check_outputs({"--labels": arguments.labels}, inputs, streams=True)
+    outputs = {"--labels": arguments.labels, "--json": Path("-") if arguments.json else None}
+    check_outputs(outputs, inputs, streams=True)
     model = load_model(arguments.model)
-    model = replace(model, rule=rule_from(arguments, model))
+    model = model.with_rule(rule_from(arguments, model))
     data = data_from(arguments, model)
     warn(data)
     with predicting(target, model) as runner:
-        results, familiarity = runner.predict(data.patterns), runner.familiarity(data.patterns)
+        prediction = predict(runner, data)
 
-    labels, statuses = results["category"], results["status"]
-    counts = {status.name: int(np.count_nonzero(statuses == status)) for status in _STATUSES}
-    agreed = None if data.classes is None else agreement(labels, data.classes)
-    rows = label_file(data, labels, statuses, familiarity)
-    if arguments.labels:
-        write_atomically(arguments.labels, rows)
+    destination = arguments.labels or Path("-")
+    printed = is_standard_output(destination)
+    if arguments.labels or not arguments.json:
+        write_atomically(destination, prediction_rows(prediction, printed=printed))
     if arguments.json:
-        document = {"labels": labels.tolist(), "familiarity": familiarity.tolist()}
-        document |= {"statuses": counts, "ran_on": runner.description, "warnings": data.warnings}
-        print(json.dumps(document | (agreed.as_json() if agreed else {})))
+        print(json.dumps(_as_json(prediction) | {"ran_on": runner.description}))
         return
-    if not arguments.labels:
-        sys.stdout.writelines(rows)
     print(
         describe_data(data),
         *(f"  {line}" for line in data.left_out),
         f"Rule: {describe_rule(model)}",
         f"Ran on {runner.description}",
-        ", ".join(f"{count:,} {status}" for status, count in counts.items()),
-        *([f"Against the label: {agreed}"] if agreed else []),
+        *_findings(prediction),
         sep="\n",
-        file=sys.stdout if arguments.labels else sys.stderr,
+        file=sys.stderr if printed else sys.stdout,
     )
+
+
+def _findings(prediction: Prediction) -> Iterator[str]:
+    yield ", ".join(f"{count:,} {status}" for status, count in _counts(prediction).items())
+    if outside := len(prediction.data.outside):
+        yield f"{counted(outside, 'row')} outside what the model's encoding can hold"
+    if prediction.model.job is Job.DETECT:
+        novel = prediction.novel
+        yield f"{counted(int(novel.sum()), 'novel row')} ({novel.mean():.1%})"
+    if prediction.accuracy is not None:
+        yield f"Against the label: accuracy {prediction.accuracy:.2%}"
+    elif agreed := _agreement(prediction):
+        yield f"Against the label: {agreed}"
+
+
+def _as_json(prediction: Prediction) -> Json:
+    data, job, rows = prediction.data, prediction.model.job, range(len(prediction.labels))
+    document = {
+        "labels": prediction.labels.tolist(),
+        "familiarity": prediction.familiarity.tolist(),
+        "outside": [data.outside.get(row, ()) for row in rows],
+        "statuses": _counts(prediction),
+        "warnings": data.warnings,
+    }
+    if job is Job.CLASSIFY:
+        document["predicted"] = prediction.predicted
+    if job is Job.DETECT:
+        document["novel"] = prediction.novel.tolist()
+        document["differs"] = [prediction.differs.get(row, ()) for row in rows]
+    if prediction.accuracy is not None:
+        document["accuracy"] = prediction.accuracy
+    agreed = _agreement(prediction)
+    return document | (agreed.as_json() if agreed else {})
+
+
+def _counts(prediction: Prediction) -> dict[str, int]:
+    return {status.name: int((prediction.statuses == status).sum()) for status in _STATUSES}
+
+
+def _agreement(prediction: Prediction) -> Agreement | None:
+    classes = prediction.data.classes
+    return None if classes is None else agreement(prediction.labels, classes)

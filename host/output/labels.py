@@ -2,40 +2,72 @@
 
 import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
 from itertools import chain, islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from art1.golden.operations import Status
-from art1.host.data.cells import is_number
+from art1.host.data.cells import is_number, printable
 from art1.host.data.reader import Dataset
+from art1.host.model import Job
+from art1.host.training.prediction import Prediction
+from art1.host.training.trainer import Epoch
 
-__all__ = ["label_file"]
+__all__ = ["prediction_rows", "training_rows"]
 
+Columns = dict[str, Iterable[object]]
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_STATUS_NAMES = np.array([status.name for status in Status], object)
 _BLOCK = 10_000
 
 
-def label_file(
-    data: Dataset,
-    labels: NDArray[np.int32],
-    statuses: NDArray[np.uint8],
-    familiarity: NDArray[np.float64] | None = None,
-) -> Iterator[str]:
-    """The file's text, in pieces."""
-    names = np.array([status.name for status in Status], object)
-    columns = {
-        "line": data.lines.tolist(),
-        "label": labels.tolist(),
-        "status": names[statuses].tolist(),
-        "familiarity": None if familiarity is None else familiarity.tolist(),
-        "identifier": data.identifiers and map(_inert, data.identifiers),
-        "class": data.classes and map(_inert, data.classes),
-    }
-    present = {name: column for name, column in columns.items() if column is not None}
-    rows = chain([present], zip(*present.values(), strict=True))
+def training_rows(data: Dataset, epoch: Epoch, *, printed: bool) -> Iterator[str]:
+    """The file's text, in pieces. If it is `printed`, control characters are spelled out."""
+    cell = _printed if printed else _inert
+    return _csv(_first_columns(data, epoch.labels, epoch.statuses) | _last_columns(data, cell))
+
+
+def prediction_rows(prediction: Prediction, *, printed: bool, header: bool = True) -> Iterator[str]:
+    data, model, cell = prediction.data, prediction.model, _printed if printed else _inert
+    known_cell = cache(cell)
+
+    def names(by_row: Mapping[int, list[str]]) -> list[str]:
+        cells = [""] * len(data.patterns)
+        for row, columns in by_row.items():
+            cells[row] = ";".join(map(known_cell, columns))
+        return cells
+
+    values, codes = np.unique(prediction.familiarity, return_inverse=True)  # repr is slow
+    columns = _first_columns(data, prediction.labels, prediction.statuses)
+    columns["familiarity"] = np.array([*map(repr, values.tolist())], object)[codes].tolist()
+    if model.job is Job.CLASSIFY:
+        columns["predicted"] = (known_cell(name or "") for name in prediction.predicted)
+    if model.job is Job.DETECT:
+        columns["novel"] = prediction.novel.astype(np.uint8).tolist()
+        columns["differs"] = names(prediction.differs)
+    columns |= _last_columns(data, cell)
+    if model.encoding.may_be_outside:
+        columns["outside"] = names(data.outside)
+    return _csv(columns, header=header)
+
+
+def _first_columns(
+    data: Dataset, labels: NDArray[np.int32], statuses: NDArray[np.uint8]
+) -> Columns:
+    names = _STATUS_NAMES[statuses].tolist()
+    return {"line": data.lines.tolist(), "label": labels.tolist(), "status": names}
+
+
+def _last_columns(data: Dataset, cell: Callable[[str], str]) -> Columns:
+    texts = {"identifier": (data.identifiers, cell), "class": (data.classes, cache(cell))}
+    return {name: map(as_cell, cells) for name, (cells, as_cell) in texts.items() if cells}
+
+
+def _csv(columns: Columns, *, header: bool = True) -> Iterator[str]:
+    rows = chain([columns] * header, zip(*columns.values(), strict=True))
     while block := list(islice(rows, _BLOCK)):
         text = io.StringIO()
         csv.writer(text, lineterminator="\n").writerows(block)
@@ -45,3 +77,8 @@ def label_file(
 def _inert(text: str) -> str:
     """A spreadsheet would run a cell that starts like a formula. An apostrophe keeps it text."""
     return f"'{text}" if text.startswith(_FORMULA_STARTS) and not is_number(text) else text
+
+
+def _printed(text: str) -> str:
+    """Standard output may reach a terminal through any pipe, so it is always treated as one."""
+    return _inert(text if text.isprintable() else printable(text))

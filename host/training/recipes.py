@@ -35,6 +35,7 @@ __all__ = [
 
 FALSE_ALARMS = Fraction(1, 100)
 _LEVELS = 8
+_WIDTH = 128  # the bits of most presets, which a narrow table fills with more levels
 _WORN = 0.5  # prototypes are worn if they keep less than this share of their members' ones
 _TOLERATED_MISS = 0.25  # of a wanted count, for prototypes that are not worn
 _TRIAL_ROWS = 20_000
@@ -52,7 +53,9 @@ class Plan:
 
 def reading_defaults(job: Job) -> dict[str, Any]:
     """Fields of `ReadSettings`."""
-    return {} if job is Job.CLUSTER else {"default_levels": _LEVELS, "default_complement": True}
+    if job is Job.CLUSTER:
+        return {}
+    return {"default_levels": _LEVELS, "default_width": _WIDTH, "default_complement": True}
 
 
 def new_model(job: Job, encoding: Encoding) -> Model:

@@ -142,17 +142,6 @@ class Runner:
             self.on_read(model)
         return model
 
-    def predict(self, patterns: Bits) -> Results:
-        return self.run("labelling", [Present(patterns, commit=False, refine=False)])
-
-    def familiarity(self, patterns: Bits) -> NDArray[np.float64]:
-        """The best score of any category: that of the winner at the lowest vigilance."""
-        rule = self.model.rule
-        self.backend.configure(replace(rule, vigilance=Fraction(1, self.backend.inputs)))
-        results = self.predict(patterns)
-        self.backend.configure(rule)
-        return results["overlap"] / (float(rule.L - 1) + results["prototype_size"])
-
     def run(self, task: str, requests: Sequence[Presentation]) -> Results:
         """The results of all `requests`, one after another."""
         requests = [request for request in requests if len(request.patterns)]

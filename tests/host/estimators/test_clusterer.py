@@ -15,8 +15,6 @@ from sklearn.preprocessing import Binarizer
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from art1.golden.bits import to_strings
-from art1.golden.parameters import Rule
-from art1.golden.search import scores
 from art1.host import ART1
 from support.cases import CASES
 from support.command import output, result
@@ -34,7 +32,7 @@ def test_scikit_learns_checks(estimator, check, monkeypatch):
     def binarise(matrix):
         return (matrix.toarray() if sparse.issparse(matrix) else matrix) > 0.5
 
-    monkeypatch.setattr("art1.host.estimator._to_bits", binarise)
+    monkeypatch.setattr("art1.host.estimators.clusterer._to_bits", binarise)
     check(estimator)
 
 
@@ -99,10 +97,11 @@ def test_bad_parameters(parameter):
         ART1(**parameter).fit(X)
 
 
-def test_pieces_equal_one_pass():
-    pieces = ART1(0.7)
+@pytest.mark.parametrize("parameters", [{}, {"categories": 20, "replace": True}])
+def test_pieces_equal_one_pass(parameters):
+    pieces = ART1(0.7, **parameters)
     labels = np.concatenate([pieces.partial_fit(piece).labels_ for piece in np.split(X, 4)])
-    whole = ART1(0.7, epochs=1).fit(X)
+    whole = ART1(0.7, epochs=1, **parameters).fit(X)
     assert (labels == whole.labels_).all()
     assert (pieces.cluster_centers_ == whole.cluster_centers_).all()
 
@@ -115,12 +114,20 @@ def test_predicting_never_learns():
     assert pickle.dumps(model) == before
 
 
-def test_familiarity_is_the_best_score():
-    model, rule = ART1(0.8, L="3/2").fit(X[:50]), Rule(L="3/2")
-    probes = np.vstack([INK[300:320], np.zeros(64, bool), np.eye(64, dtype=bool)[0]])
-    prototypes = model.cluster_centers_.astype(bool)
-    best = [float(max(scores(prototypes, probe, rule, commit=False))) for probe in probes]
-    assert model.score_samples(probes).tolist() == best
+def test_familiarity_is_the_tanimoto_similarity_to_the_nearest_prototype():
+    model = ART1(0.9).fit([[1, 1, 1, 0, 0, 0, 0], [0, 0, 0, 1, 1, 0, 0]])
+    probes = [[1, 1, 1, 0, 0, 0, 0], [1] * 6 + [0], [0, 0, 1, 1, 0, 0, 0], [0] * 6 + [1], [0] * 7]
+    assert model.score_samples(probes).tolist() == [1, 3 / 6, 1 / 3, 0, 0]
+
+
+def test_a_saved_model_keeps_the_columns_names():
+    frame = pd.DataFrame([[1, 1, 0], [0, 0, 1]], columns=["milk", "bread", "tea"])
+    ART1().fit(frame).save("m.json")
+    assert ART1.load("m.json").predict(frame).tolist() == [0, 1]
+    with pytest.raises(ValueError, match="same order"):
+        ART1.load("m.json").predict(frame[["tea", "milk", "bread"]])
+    found = result("predict", "m.json", write("data.csv", "tea,milk,bread\n0,1,1\n1,0,0\n"))
+    assert found["labels"] == [0, 1]
 
 
 def test_in_a_pipeline_and_a_grid_search():

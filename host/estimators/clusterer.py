@@ -1,35 +1,30 @@
-"""ART1 as a scikit-learn estimator."""
+"""ART1 as a scikit-learn clusterer."""
 
 from dataclasses import replace
-from fractions import Fraction
-from numbers import Integral
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.utils import Tags
-from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+from sklearn.base import ClusterMixin
+from sklearn.utils.validation import check_array, validate_data
 
 from art1.golden.bits import Bits
 from art1.golden.errors import InputError
-from art1.golden.operations import Status
-from art1.golden.parameters import Rule
+from art1.golden.operations import Nearest, Present, Presentation, Results, Status, familiarity
 from art1.golden.state import State
-from art1.host.data.encoding import BitEncoding
-from art1.host.model import Model, load_model, save_model
-from art1.host.training.backends import Target, learning, predicting
-from art1.host.training.sizing import CoreSize
+from art1.host.data.encoding import BitEncoding, Encoding
+from art1.host.data.layout import Layout, Role
+from art1.host.estimators.base import Estimator, Matrix, Number, schedule_of
+from art1.host.model import Job, Model
+from art1.host.training.backends import predicting
+from art1.host.training.recipes import Plan, new_model
 from art1.host.training.trainer import Schedule
 
 __all__ = ["ART1"]
 
-Matrix = Any  # an array, a sparse matrix, a DataFrame or a list of rows
 
-
-class ART1(ClusterMixin, BaseEstimator):
+class ART1(ClusterMixin, Estimator):
     """Online clustering of binary patterns, with the same answers on every back end.
 
     Parameters
@@ -44,8 +39,10 @@ class ART1(ClusterMixin, BaseEstimator):
         The most categories. Patterns that would need another are labelled -1.
     refine : bool, default=True
         Whether a winning prototype learns.
+    replace : bool, default=False
+        Whether a full network forgets a category that has not won lately, for a new one.
     epochs : int, default=None
-        The passes that `fit` makes. By default it goes on until one changes nothing.
+        The passes that `fit` makes. By default, until one changes nothing, or one with `replace`.
     complement : bool, default=False
         Append the complement of each pattern, so that zeros count as much as ones.
     backend : str, default="golden"
@@ -67,16 +64,17 @@ class ART1(ClusterMixin, BaseEstimator):
         The patterns refused as FULL in the last epoch.
     """
 
-    n_features_in_: int
+    _job = Job.CLUSTER
 
     def __init__(
         self,
-        vigilance: Fraction | float | str = 0.6,
+        vigilance: Number = 0.6,
         *,
-        L: Fraction | float | str = 2,
+        L: Number = 2,
         uncommitted: str = "hagan",
         categories: int | None = None,
         refine: bool = True,
+        replace: bool = False,
         epochs: int | None = None,
         complement: bool = False,
         backend: str = "golden",
@@ -88,6 +86,7 @@ class ART1(ClusterMixin, BaseEstimator):
         self.uncommitted = uncommitted
         self.categories = categories
         self.refine = refine
+        self.replace = replace
         self.epochs = epochs
         self.complement = complement
         self.backend = backend
@@ -96,11 +95,7 @@ class ART1(ClusterMixin, BaseEstimator):
 
     def fit(self, X: Matrix, y: object = None) -> Self:
         """Forget any earlier categories, and learn `X`."""
-        if self.epochs is not None and not (isinstance(self.epochs, Integral) and self.epochs > 0):
-            raise InputError(
-                f"epochs must be None or a whole number from 1 up, not {self.epochs!r}"
-            )
-        return self._learn(X, Schedule(self.epochs), afresh=True)
+        return self._learn(X, schedule_of(self.epochs), afresh=True)
 
     def partial_fit(self, X: Matrix, y: object = None) -> Self:
         """Learn `X` in one pass, going on from the categories so far."""
@@ -108,94 +103,65 @@ class ART1(ClusterMixin, BaseEstimator):
 
     def predict(self, X: Matrix) -> NDArray[np.intp]:
         """The category of each row, or -1 if none passes vigilance. Nothing is learned."""
-        model, patterns = self._model(), self._patterns(X)
-        with predicting(self._target(), model) as runner:
-            return runner.predict(patterns)["category"].astype(np.intp)
+        request = Present(self._patterns(X), commit=False, refine=False)
+        return self._ask(request)["category"].astype(np.intp)
 
     def score_samples(self, X: Matrix) -> NDArray[np.float64]:
-        """The familiarity of each row: its best score in any category. Low means novel."""
-        model, patterns = self._model(), self._patterns(X)
-        with predicting(self._target(), model) as runner:
-            return runner.familiarity(patterns)
+        """The familiarity of each row: its Tanimoto similarity to the nearest prototype."""
+        return familiarity(self._ask(Nearest(self._patterns(X))))
 
     def score(self, X: Matrix, y: object = None) -> float:
         """The mean familiarity of `X`."""
         return float(self.score_samples(X).mean())
 
-    def save(self, path: Path | str) -> None:
-        """Write a model file for the `art1` commands."""
-        save_model(self._model(), path)
-
-    @classmethod
-    def load(cls, path: Path | str, *, backend: str = "golden") -> Self:
-        """From a model file. A model of a table or of images takes the encoded patterns."""
-        model = load_model(path)
-        rule, encoding = model.rule, model.encoding
-        if not isinstance(encoding, BitEncoding):
-            encoding = BitEncoding(encoding.width)
-        estimator = cls(
-            rule.vigilance,
-            L=rule.L,
-            uncommitted=rule.uncommitted.value,
-            categories=rule.categories,
-            refine=model.refine,
-            complement=encoding.complement,
-            backend=backend,
-        )
-        estimator._keep(model, encoding)
-        estimator.n_features_in_ = encoding.bits
-        return estimator
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "cluster_centers_")
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        return tags
-
     def _learn(self, X: Matrix, schedule: Schedule, *, afresh: bool) -> Self:
         if afresh:
             csr: Any = "csr"  # scikit-learn has no annotations, and its default is a bool
             bits = _to_bits(check_array(X, accept_sparse=csr, estimator=self, input_name="X"))
-            encoding = BitEncoding(bits.shape[1], complement=bool(self.complement))
-            model = Model.untrained(self._rule(), bool(self.refine), encoding)
+            encoding = BitEncoding(bits.shape[1], None, bool(self.complement), layout=_layout(X))
+            model = self._configured(new_model(self._job, encoding), self.vigilance)
             patterns = encoding.encode(bits)
         else:
-            model, encoding, patterns = self._model(), self._encoding, self._patterns(X)
-        with learning(self._target(), model, patterns, schedule) as runner:
-            training = runner.train(patterns, schedule)
-        if afresh:  # only now, so that a fit that fails leaves the earlier one usable
-            validate_data(self, X, skip_check_array=True)
-        self._keep(training.model, encoding)
+            model, patterns = self._model(), self._patterns(X)
+        training = self._train(X, patterns, Plan(model, schedule), afresh=afresh)
         self.labels_ = training.labels.astype(np.intp)
-        self.n_iter_, self.n_full_ = len(training.epochs), training.epochs[-1].count(Status.FULL)
+        self.n_full_ = training.epochs[-1].count(Status.FULL)
         return self
 
-    def _keep(self, model: Model, encoding: BitEncoding) -> None:
-        """`encoding` is that of `X`. The model's own may say more, and is kept for `save`."""
-        self._trained, self._encoding = model, encoding
+    def _ask(self, request: Presentation) -> Results:
+        with predicting(self._target(), self._model()) as runner:
+            return runner.run("predicting", [request])
+
+    def _expect_columns(self, encoding: Encoding) -> None:
+        super()._expect_columns(_of_bits(encoding))
+
+    def _keep(self, model: Model) -> None:
+        super()._keep(model)
         self.cluster_centers_ = model.prototypes.astype(np.uint8)
 
     def _model(self) -> Model:
-        """The categories so far, under the parameters as they are now."""
-        check_is_fitted(self)
-        if bool(self.complement) != self._encoding.complement:
+        """The categories as `cluster_centers_` has them, under the parameters as they are now."""
+        model = super()._model()
+        if bool(self.complement) != _of_bits(model.encoding).complement:
             raise InputError("complement has changed since the last fit")
-        state = State(self.cluster_centers_ != 0)
-        return replace(self._trained, rule=self._rule(), refine=bool(self.refine), state=state)
-
-    def _rule(self) -> Rule:
-        rule = Rule(self.vigilance, self.L, self.uncommitted, self.categories)
-        return replace(rule, categories=rule.categories and int(rule.categories))  # not NumPy's
-
-    def _target(self) -> Target:
-        size = CoreSize(self.preset, categories=self._rule().categories)
-        return Target(self.backend, size, baud=self.baud)
+        if not np.array_equal(prototypes := self.cluster_centers_ != 0, model.prototypes):
+            model = replace(model, state=State(prototypes))
+        return self._configured(model, self.vigilance)
 
     def _patterns(self, X: Matrix) -> Bits:
-        matrix = validate_data(self, X, reset=False, accept_sparse="csr")
-        return self._encoding.encode(_to_bits(matrix))
+        encoding = _of_bits(self._model().encoding)
+        return encoding.encode(_to_bits(validate_data(self, X, reset=False, accept_sparse="csr")))
+
+
+def _of_bits(encoding: Encoding) -> BitEncoding:
+    """A model of a table takes its encoded patterns here."""
+    return encoding if isinstance(encoding, BitEncoding) else BitEncoding(encoding.width)
+
+
+def _layout(X: Matrix) -> Layout | None:
+    names = tuple(getattr(X, "columns", ()))
+    is_named = names and all(isinstance(name, str) for name in names)
+    return Layout((Role.INPUT,) * len(names), names) if is_named else None
 
 
 def _to_bits(matrix: Matrix) -> Bits:

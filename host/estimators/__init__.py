@@ -1,0 +1,1 @@
+"""The three jobs as scikit-learn estimators."""

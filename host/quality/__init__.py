@@ -1,0 +1,1 @@
+"""How well the three jobs do on public data, beside other methods."""
