@@ -108,12 +108,12 @@ def prepare(
     """The data, and the run to make. `content` is DATA's, if it has been read."""
     _check_together(arguments, target)
     saved = load_model(arguments.model) if arguments.model else None
-    rule = rule_from(arguments, saved)  # so that a slip in it is refused before a long read
+    rule_from(arguments, saved)  # so that a slip in it is refused before a long read
     board = None
     if arguments.resume and target.port:
         from art1.host.training.board_backup import examine
 
-        board = examine(target.port, target.baud, rule)
+        board = examine(target.port, target.baud)
         saved = board.recorded
     job = _job(arguments, saved)
     rate = arguments.false_alarms

@@ -1,4 +1,4 @@
-"""`art1 bench`: the speed of the hardware and the software, beside artlib in the same run."""
+"""`art1 bench`: speed, or the quality of results, beside other programs in the same run."""
 
 import argparse
 import json
@@ -13,6 +13,7 @@ from art1.host.speed.figure import RATE, Figure
 from art1.host.speed.hardware import DESIGNS, measure_design
 from art1.host.speed.software import time_artlib, time_software
 from art1.host.speed.workloads import FILES, find_workloads
+from art1.sim.toolchain import SIMULATORS
 
 __all__ = ["add_arguments", "run"]
 
@@ -22,7 +23,14 @@ _PARTS = [_SOFTWARE, *DESIGNS]
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--data", metavar="DIR", type=Path, help=f"where {' and '.join(FILES.values())} are")
+    add(
+        "--data",
+        metavar="DIR",
+        type=Path,
+        help="a folder with public data sets, to measure those too",
+    )
+    add("--quality", action="store_true", help="measure the three jobs' results, in place of speed")
+    add("--backend", choices=SIMULATORS, help="with --quality: compare this RTL's answers too")
     add("--only", metavar="PART", action="append", choices=_PARTS, help="%(choices)s (repeatable)")
     add("--route", action="store_true", help="place and route each design, to find its clock")
     add("--out", metavar="DIR", type=Path, default=Path("build"), help="for those builds")
@@ -32,6 +40,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     if arguments.data and not arguments.data.is_dir():
         raise InputError(f"--data {arguments.data}: there is no such folder")
+    if arguments.quality:
+        from art1.host.quality.quality_table import print_quality  # scikit-learn is slow to import
+
+        if arguments.only or arguments.route:
+            raise InputError("--quality does not go with --only or --route")
+        print_quality(arguments.data, arguments.backend, as_json=arguments.json)
+        return
+    if arguments.backend:
+        raise InputError("--backend needs --quality")
     figures: list[Figure] = []
     try:
         for figure in _measure(arguments):

@@ -159,7 +159,7 @@ def _of_bits(encoding: Encoding) -> BitEncoding:
 
 
 def _layout(X: Matrix) -> Layout | None:
-    names = tuple(getattr(X, "columns", ()))
+    names = tuple(X.columns if hasattr(X, "columns") else [])
     is_named = names and all(isinstance(name, str) for name in names)
     return Layout((Role.INPUT,) * len(names), names) if is_named else None
 

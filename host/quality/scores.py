@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import clone
 from sklearn.cluster import KMeans
 from sklearn.ensemble import IsolationForest
 from sklearn.metrics import adjusted_rand_score, roc_auc_score
@@ -22,9 +21,9 @@ from art1.host.training.backends import golden_runner
 from art1.host.training.recipes import Plan, new_model, plan_clusters
 from art1.host.training.trainer import Schedule
 
-__all__ = ["SPLITS", "Scores", "check_rtl", "score"]
+__all__ = ["Scores", "check_rtl", "score"]
 
-SPLITS = 10
+_SPLITS = 10
 Rows = NDArray[np.intp]
 
 
@@ -43,9 +42,10 @@ class Scores:
     rand_index_k_means: float
 
 
-def score(task: Task, splits: int = SPLITS) -> Scores:
+def score(task: Task) -> Scores:
     runs = [
-        _detect(task, seed) | _classify(task, seed) | _cluster(task, seed) for seed in range(splits)
+        _detect(task, seed) | _classify(task, seed) | _cluster(task, seed)
+        for seed in range(_SPLITS)
     ]
     categories = max(max(run.pop("detector"), run.pop("classifier")) for run in runs)
     means = {key: float(np.mean([run[key] for run in runs])) for key in runs[0]}
@@ -59,7 +59,7 @@ def check_rtl(task: Task, backend: str) -> int:
         (NoveltyDetector(), _normal_half(task, 0), ["predict", "score_samples"]),
         (ARTMAP(), _two_thirds(task, 0), ["predict"]),
     ):
-        golden, rtl = estimator, clone(estimator).set_params(backend=backend)
+        golden, rtl = estimator, type(estimator)(backend=backend)
         for model in golden, rtl:
             model.fit(task.rows[train], task.classes[train])
         for method in methods:

@@ -137,7 +137,7 @@ def _running(
     if target.port:
         from art1.host.training.board_backup import connect, examine, record
 
-        board = examine(target.port, target.baud, rule)
+        board = examine(target.port, target.baud)
         if not learns:  # a later run may resume from the board
             loaded = _for_predicting(model, keeps_marks=board.parameters.replacement)
         device, description = connect(board, loaded), f"the board on {target.port}"

@@ -73,12 +73,9 @@ class Board:
         return Model(rule, True, BitEncoding(self.used_width), state, job, names)
 
 
-def examine(port: str, baud: int | None, rule: Rule) -> Board:
-    rule = Rule(L=rule.L)
-    with SerialBackend(port, 1, rule, baud) as device:
-        parameters, baud = device.parameters, device.baud  # each wrong rate takes seconds to try
-    with SerialBackend(port, parameters.inputs, rule, baud) as device:
-        board = Board(port, baud, parameters, device.read_state(), None)
+def examine(port: str, baud: int | None) -> Board:
+    with SerialBackend(port, baud=baud) as device:  # each wrong rate takes seconds to try
+        board = Board(port, device.baud, device.parameters, device.read_state(), None)
     with suppress(OSError, InputError):
         if board.holds(recorded := load_model(_record_path(port))):
             return replace(board, recorded=recorded)

@@ -60,7 +60,9 @@ class Schedule:
         """One epoch, in `order`: the patterns that are learned, and those that are left out."""
         whole = Present(patterns, True, refine, self.classes)
         if self.shuffle is not None or self.left_out is not None:
-            whole = whole.select(self.order(len(patterns)))
+            order = self.order(len(patterns))
+            classes = None if self.classes is None else self.classes[order]
+            whole = Present(patterns[order], True, refine, classes)
         learned = len(patterns) - (0 if self.left_out is None else int(self.left_out.sum()))
         rest = replace(whole.select(slice(learned, None)), commit=False, refine=False)
         return whole.select(slice(learned)), rest

@@ -21,7 +21,7 @@ def board(monkeypatch):
         parameters, capacity = CoreParameters(8, 4), 4
         memory, baud, rates_asked = np.zeros((0, 8), bool), 9600, []
 
-        def __init__(self, port, width, rule, baud):
+        def __init__(self, port, width=8, rule=None, baud=None):
             self.rates_asked.append(baud)
             self.inputs, self.network = width, Network(width, rule, 4)
             self.network.write_prototypes(Board.memory[:, :width])
@@ -62,7 +62,7 @@ def test_nothing_is_saved_where_nothing_would_be_lost(board):
 @pytest.mark.parametrize(("options", "first"), [((), None), (("--baud", 9600), 9600)])
 def test_the_baud_rate_is_searched_for_once_at_most(board, options, first):
     output("fit", write("data", BITS), *SERIAL, *options)
-    assert board.rates_asked == [first, 9600, 9600]
+    assert board.rates_asked == [first, 9600]
 
 
 def test_resume_goes_on_from_the_board(board):
@@ -90,7 +90,7 @@ def test_resuming_without_a_record_needs_bits_and_a_vigilance(board):
 
 
 def test_a_record_counts_only_while_the_board_still_holds_it(board):
-    output("fit", write("colours", "colour\nred\nblue\nred\nblue\n"), *SERIAL)
+    output("fit", write("colours", "red\nblue\nred\nblue\n"), *SERIAL)
     board.memory = from_strings(["11000000"])
     assert "no record" in refusal("fit", "colours", "--resume", *SERIAL)
 
