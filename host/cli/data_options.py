@@ -64,6 +64,7 @@ def data_from(
     content: bytes | None = None,
     default_levels: int = DEFAULT_LEVELS,
     default_width: int = 0,
+    default_margin: float = 0,
     default_complement: bool = False,
 ) -> Dataset:
     """The positional argument `data`, read as the data options and any model say."""
@@ -71,6 +72,7 @@ def data_from(
         settings_from(arguments),
         default_levels=default_levels,
         default_width=default_width,
+        default_margin=default_margin,
         default_complement=default_complement,
     )
     encoding = model.encoding if model else None

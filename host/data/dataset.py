@@ -284,7 +284,8 @@ def _table_encoding(
         if column.position in numeric or (
             not column.is_nominal and guesses.is_numeric(column, warnings)
         ):
-            return Thermometer.fit(column, settings.levels or settings.default_levels)
+            levels = settings.levels or settings.default_levels
+            return Thermometer.fit(column, levels, settings.default_margin)
         return Values.fit(column, warnings, exact=False)
 
     features = tuple(map(feature, inputs))

@@ -128,17 +128,20 @@ class Thermometer:
 
     def __post_init__(self) -> None:
         check_count("levels", self.levels, MAX_INPUTS // 2)
-        ends = [self.least, self.low, self.high, self.greatest]
-        if not all(map(isfinite, (*ends, self.median))) or ends != sorted(ends):
-            raise InputError(f"{quoted(self.name)} cannot range from {self.low} to {self.high}")
+        for low, high in (self.low, self.high), (self.least, self.greatest):
+            if not all(map(isfinite, (low, high, self.median))) or low > high:
+                raise InputError(f"{quoted(self.name)} cannot range from {low} to {high}")
 
     @classmethod
-    def fit(cls, column: Column, levels: int) -> "Thermometer":
+    def fit(cls, column: Column, levels: int, margin: float) -> "Thermometer":
+        """Steps in the `margin` set numbers beyond those in `column` apart from them all."""
         numbers = _checked_numbers(column)
         numbers = np.sort(numbers[~np.isnan(numbers)])
         if not len(numbers):
             raise column.error("there is no number in it")
         low, high = _tame_range(numbers)
+        if reach := float(f"{margin * high - margin * low:.2g}"):  # short, so that it prints well
+            low, high = _as_written(low - reach), _as_written(high + reach)
         median, least, greatest = map(float, (np.median(numbers), numbers[0], numbers[-1]))
         return cls(column.title, low, high, median, levels, least, greatest, _decimals(numbers))
 

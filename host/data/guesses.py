@@ -22,7 +22,7 @@ __all__ = [
 _IDENTIFIER_NAME = re.compile(r"(?i:(.*[ _.-])?id|index|unnamed: 0)|.*[a-z]I[dD]")
 _COUNTER_NAME = re.compile(r"(?i)|#|n|no\.?|nr\.?|num|(row|record|line|serial|obs|sample|case).*")
 _LONG_BITS = re.compile(r"0[01_]{3,}|[01_]{8,}|1\.[01]+E\+\d\d+")  # 11 may be a month, 1100 a price
-_AMOUNT = re.compile(r"[-+]?([$€£¥]\s?-?)?\d[\d.,\s]*[^\d.,\s]{0,4}")  # perhaps with a unit
+_WITH_UNIT = re.compile(r"[-+(]?([$€£¥]\s?-?\d[\d.,\s]*\)?|\d[\d.,\s]*[^\d.,\s]{1,4})")
 _MOST_GRADES = 12  # in a column such as 2, 3, 4, 5more
 _LEAST_IDENTIFIED_ROWS = 8  # fewer may all differ by chance
 _CELLS_PER_SLIP = 1000
@@ -36,7 +36,7 @@ def is_identifier(column: Column) -> bool:
         return False
     if 10 * len(column.sample) < 9 * column.sample.total() or column.is_mostly(is_bit_string):
         return False
-    if not is_named_so and (column.is_mostly(is_number) or column.is_mostly(_AMOUNT.fullmatch)):
+    if not is_named_so and column.is_mostly(_is_amount):
         is_first = column.position == 1 and _COUNTER_NAME.fullmatch(column.name or "")
         return bool(is_first) and _counts_up(column)
     return not column.is_text or 10 * len(column.distinct[0]) >= 9 * len(column)
@@ -99,7 +99,7 @@ def is_numeric(column: Column, warnings: list[str]) -> bool:
         return True
     values = len(column.distinct[0])
     is_varied = values > _MOST_GRADES or values == len(column) > 2
-    if words and values > 2 and column.is_mostly(_AMOUNT.fullmatch):
+    if words and values > 2 and column.is_mostly(_is_amount):
         problem = column.error(
             f"{quoted(column.cell(column.words[0]))} is not a plain number: mend it, "
             f"or add {remedy} to take each of the {values:,} values as a word",
@@ -156,6 +156,10 @@ def _by_mark(column: Column) -> dict[str, list[str]]:
 def _cells_with(column: Column, mark: str) -> list[str]:
     cells = column.spellings[np.strings.find(column.spellings, mark) >= 0]
     return cells[:: len(cells) // SAMPLE_ROWS + 1].tolist()
+
+
+def _is_amount(text: str) -> bool:
+    return is_number(text) or _WITH_UNIT.fullmatch(text) is not None
 
 
 def _is_whole(text: str) -> bool:

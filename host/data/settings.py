@@ -28,6 +28,7 @@ class ReadSettings:
     picture_width: int | None = None
     default_levels: int = DEFAULT_LEVELS
     default_width: int = 0  # the default levels rise as far as a pattern fits in these bits
+    default_margin: float = 0  # a thermometer reaches this share of its range beyond each end
     default_complement: bool = False  # only for bit patterns that lack their complements
 
     @property

@@ -65,10 +65,14 @@ def find_separator(text: Text, encoding: Encoding | None, decimal: str | None) -
     candidates = SEPARATORS
     if encoding and encoding.layout and len(encoding.layout.roles) == 1:
         candidates = candidates.replace(" ", "")  # New York is one cell
-    has_decimal_commas = (decimal or (encoding and encoding.decimal)) == ","
-    if has_decimal_commas and all(is_number(line.strip()) for line in lines[1:] or lines):
-        return ";", 1  # and so is 2,5
-    best, most_lines = (";" if has_decimal_commas else ",", 1), 0
+    decimal, numbers = decimal or (encoding and encoding.decimal), lines[1:] or lines
+    if decimal != "." and "," in "".join(numbers) and all(is_number(n.strip()) for n in numbers):
+        if decimal:
+            return ";", 1  # and so is 2,5
+        if "," not in lines[0]:
+            problem = "the commas below it may part columns or mark decimals"
+            raise text.error(text.first_line, f"{problem}: add --decimal . or --decimal ,")
+    best, most_lines = (";" if decimal == "," else ",", 1), 0
     for separator in candidates:
         try:
             rows = list(_split(lines, separator))
@@ -157,6 +161,7 @@ def _ragged(block: list[Record], width: int, name: str, *, at_top: bool) -> Inpu
     if at_top and line == block[0][0]:
         table = next((line for line, fields in block if len(fields) == width), line + 1)
         problem += f". If the data starts on line {table}, add --skip-lines {table - 1}"
-    if not any(map(is_number, fields)) or len({len(cells) for _, cells in block}) > 2:
+    are_words = not any(is_number(cell) for _, cells in block for cell in cells)
+    if are_words or len({len(cells) for _, cells in block}) > 2:
         problem += ". If each line is a list of items, add --format items"
     return InputError(problem)

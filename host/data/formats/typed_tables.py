@@ -26,7 +26,8 @@ def read_workbook(content: bytes, name: str, settings: ReadSettings, warnings: l
     with decoding(name, ".xlsx"):
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        sheet = next(filter(lambda s: s.start, map(book.get_sheet_by_name, visible)), None)
+        sheets = (book.get_sheet_by_name(title, load_merged_cells=False) for title in visible)
+        sheet = next((sheet for sheet in sheets if sheet.start), None)
         if sheet is None or sheet.start is None:
             raise InputError(f"{name}: there is no data in it")
         check_table_size(name, sheet.height, sheet.width)

@@ -102,6 +102,8 @@ def test_a_file_as_people_save_it_gives_the_clean_result(text):
         (("a,b\n" + "x,p\ny,q\n" * 6) * 2, "line 14 repeats line 1"),
         ("w,v\n" + "".join(f"{i} cm,5\n" for i in range(13)) * 3, "'0 cm' is not a plain number"),
         ("1.01101E+15\n1.10001E+14\n110\n", "bit strings that a spreadsheet has rounded"),
+        (as_csv([f"({n}.5)", n % 3] for n in range(20)), r"'\(0.5\)' is not a plain number"),
+        ("price\n120,50\n150,00\n300,25\n", "may part columns or mark decimals"),
         ("[0, 1, 1]\n[1, 0, 0]\n", "line 1 looks like JSON or a printed array"),
         ("[[0 1 1]\n [1 0 0]]\n", "line 1 looks like JSON or a printed array"),
         ('{"a": 1, "b": 0}\n', "line 1 looks like JSON"),
@@ -230,6 +232,11 @@ def test_a_header_is_known_again_where_its_names_are_also_values():
 
 def test_the_index_of_a_filtered_data_frame_is_left_out():
     assert strings(",a,b\n3,0,1\n8,1,1\n20,1,0\n") == ["01", "11", "10"]
+
+
+def test_dates_with_full_stops_are_no_amounts():
+    text = "day,n\n" + as_csv([f"{n}.01.2024", n % 3] for n in range(10, 30))
+    assert read(text).left_out == ["day: left out, as an identifier"]
 
 
 def test_grades_are_text():
@@ -461,3 +468,8 @@ def test_a_recipe_gives_way_to_options_and_to_the_data():
     ]
     assert [read(FRUIT, default_width=n).encoding.width for n in (10, 21, 999)] == [16, 20, 72]
     assert strings("011100\n101010\n", **recipe) == ["011100", "101010"]
+
+
+def test_a_margin_moves_the_steps_and_not_the_limits():
+    [feature] = stored(read("x\n0.1\n2\n7.1\n", default_margin=1 / 6).encoding).features
+    assert (feature.low, feature.high, feature.limits) == (-1.1, 8.3, (-6.9, 14.1))
