@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import cache
 from itertools import islice
 from math import ceil, floor
 
@@ -11,43 +12,64 @@ import numpy as np
 from art1.golden.backend import Backend
 from art1.golden.bits import Bits
 from art1.golden.operations import NO_CLASS, Classes, Status
-from art1.host.model import Calibration, Model
+from art1.host.data.encoding import TableEncoding
+from art1.host.data.features import Values
+from art1.host.model import Model
 from art1.host.training.backends import golden_runner
 from art1.host.training.trainer import Schedule
 from art1.host.training.vigilance_search import highest
 
-__all__ = ["calibrate", "held_out_classes"]
+__all__ = ["calibrate", "held_out_classes", "lone_values"]
 
 _FOLDS = 4
+_LONGEST_RUN = Fraction(1, 100)  # of all rows
 _ENOUGH_ALARMS = 100  # to measure their rate to about a tenth
 
 
 def calibrate(
-    model: Model, patterns: Bits, schedule: Schedule, rate: Fraction, candidates: Sequence[Fraction]
-) -> tuple[Model, Bits]:
-    """`model` at the highest of `candidates` that keeps to `rate`, and the rows that alarm there.
+    model: Model,
+    patterns: Bits,
+    schedule: Schedule,
+    rate: Fraction,
+    candidates: Sequence[Fraction],
+    outside: Bits,
+) -> tuple[Fraction, Bits, Bits]:
+    """The highest of `candidates` that keeps to `rate`, the rows held out, and those that fail it.
 
     Neighbouring rows of a time series are alike, so rows are held out in runs. A run is no longer
     than the alarms allowed, so that no single one can set the threshold.
     """
     rows = len(patterns)
-    run = max(1, floor(min(rate, Fraction(1, 100)) * rows))
+    run = max(1, floor(min(rate, _LONGEST_RUN) * rows))
     needed = ceil(_ENOUGH_ALARMS / rate / Fraction(rows, _FOLDS))
     folds = list(islice(_folds(model, patterns, schedule, run), min(needed, _FOLDS)))
-    held_out = sum(int(held.sum()) for _, held in folds)
+    held_out = np.logical_or.reduce([held for _, held in folds])
 
-    def alarms(vigilance: Fraction) -> Bits:
+    @cache
+    def unmatched(vigilance: Fraction) -> Bits:
         raised = np.zeros(rows, np.bool_)
         for network, held in folds:
             network.configure(replace(model.rule, vigilance=vigilance))
             raised[held] = network.predict(patterns[held])["status"] != Status.MATCHED
         return raised
 
-    vigilance = highest(candidates, lambda rho: int(alarms(rho).sum()) <= rate * held_out)
-    raised = alarms(vigilance := vigilance or candidates[0])
-    calibration = Calibration(rate, held_out, int(raised.sum()), model.rule.vigilance)
-    rule = replace(model.rule, vigilance=vigilance)
-    return replace(model, rule=rule, calibration=calibration), raised
+    # Rows that are outside alarm at any vigilance. They may use up half of what is allowed.
+    allowed = rate * int(held_out.sum())
+    allowed = max(allowed - int(outside[held_out].sum()), allowed / 2)
+    vigilance = highest(candidates, lambda rho: int((unmatched(rho) & ~outside).sum()) <= allowed)
+    vigilance = vigilance or candidates[0]
+    return vigilance, held_out, unmatched(vigilance)
+
+
+def lone_values(model: Model, patterns: Bits) -> Bits:
+    """For each row and column: whether no other row has its value, so that it would be outside."""
+    encoding, lone = model.encoding, np.count_nonzero(patterns, axis=0) == 1
+    if isinstance(encoding, TableEncoding):
+        pairs = zip(encoding.features, encoding.columns, strict=True)
+        columns = [bits[: len(bits) * isinstance(f, Values)] for f, (_, bits) in pairs]
+    else:
+        columns = [bits[: int(encoding.may_be_outside)] for _, bits in encoding.columns]
+    return np.stack([patterns[:, bits[lone[bits]]].any(axis=1) for bits in columns], axis=1)
 
 
 def held_out_classes(model: Model, patterns: Bits, schedule: Schedule) -> Classes:

@@ -83,7 +83,10 @@ class Prediction:
         counts = np.stack([unequal[own].sum(axis=0, dtype=np.int16) for own in bits], axis=1)
         ranked = np.array(names, object)[np.argsort(-counts, axis=1, kind="stable")].tolist()
         lengths = np.count_nonzero(counts, axis=1).tolist()
-        return {row: all_[:n] for row, all_, n in zip(rows.tolist(), ranked, lengths, strict=True)}
+        found = {row: own[:n] for row, own, n in zip(rows.tolist(), ranked, lengths, strict=True)}
+        for row, columns in self.data.outside.items():  # whose bits cannot show how far they are
+            found[row] = list(dict.fromkeys(columns + found[row]))
+        return found
 
 
 def predict(runner: Runner, data: Dataset) -> Prediction:

@@ -11,10 +11,11 @@ from art1.golden.bits import Bits
 from art1.golden.errors import InputError
 from art1.golden.operations import NO_CLASS, Classes
 from art1.golden.parameters import Rule, Uncommitted
+from art1.host.data.cells import printable
 from art1.host.data.encoding import Encoding
-from art1.host.model import Job, Model
+from art1.host.model import Calibration, Job, Model
 from art1.host.training.backends import golden_runner
-from art1.host.training.held_out import calibrate
+from art1.host.training.held_out import calibrate, lone_values
 from art1.host.training.trainer import Schedule
 from art1.host.training.vigilance_search import (
     distinct_vigilances,
@@ -138,23 +139,32 @@ def plan_detector(plan: Plan, patterns: Bits, room: int | None, rate: Fraction |
         lower = [rho for rho in candidates if rho <= most]
         if vigilance := highest_that_fits(model, patterns, schedule, room, lower):
             return model.with_rule(replace(model.rule, vigilance=vigilance))
-        return model.with_rule(replace(model.rule, vigilance=lower[0], categories=room))
+        raise InputError(
+            f"the rows have too little in common to fit in {room:,} categories at any vigilance: "
+            "raise --categories, or give --vigilance"
+        )
 
     model = fitted(model, trial, Fraction(1))
-    thresholds = candidates if rate else [model.rule.vigilance]
-    detector, alarming = calibrate(model, patterns, trial, rate or FALSE_ALARMS, thresholds)
-    assert detector.calibration is not None
-    left_out = None
-    if rate and 0 < alarming.sum() <= rate * len(patterns):  # the data's own outliers
-        left_out = alarming
+    thresholds, asked = candidates if rate else [model.rule.vigilance], rate or FALSE_ALARMS
+    outside = (lone := lone_values(model, patterns)).any(axis=1)
+    threshold, held_out, unmatched = calibrate(model, patterns, trial, asked, thresholds, outside)
+    left_out, notes = None, []
+    if rate and 0 < unmatched.sum() <= rate * len(patterns):
+        left_out = unmatched
         model = fitted(model, replace(trial, left_out=left_out), model.rule.vigilance)
-    learning = model.rule.vigilance
-    calibration = replace(detector.calibration, false_alarms=rate, learning_vigilance=learning)
-    rule = replace(model.rule, vigilance=detector.rule.vigilance)
+        notes.append(f"Rows that matched no other rows were not learned ({left_out.sum():,}).")
+    if outside.mean() > asked / 2:
+        column, _ = model.encoding.columns[lone.sum(axis=0).argmax()]
+        notes.append(
+            f"{outside.mean():.1%} of the rows have a value that no other row has, most often in "
+            f"{printable(column)}. An unseen value is always flagged: --ignore leaves a column out."
+        )
+    learning, alarms = model.rule.vigilance, int((unmatched | outside)[held_out].sum())
+    calibration = Calibration(rate, int(held_out.sum()), alarms, learning)
     return Plan(
-        replace(model, rule=rule, calibration=calibration),
+        replace(model, rule=replace(model.rule, vigilance=threshold), calibration=calibration),
         replace(plan.schedule, left_out=left_out, vigilance=learning),
-        [_filled(learning, room)] if room else [],
+        [_filled(learning, room), *notes] if room else notes,
     )
 
 

@@ -140,3 +140,21 @@ def test_a_given_vigilance_is_the_threshold_and_few_rows_are_called_few():
     assert "0 of 40 rows held out, which supports a false-alarm rate of 2.4%" in summary
     assert "To support 1% takes 99 rows" in summary
     assert "at least 2 rows" in refusal("fit", write("one", "0101"), "--detect")
+
+
+def test_values_that_occur_once_count_as_false_alarms():
+    hosts = [f"h{row}" if row % 10 == 0 else "usual" for row in range(200)]
+    rows = [[host, *row] for host, row in zip(hosts, readings(0, 200), strict=True)]
+    found = result("fit", write("normal", "host,a,b,c,d\n" + as_csv(rows)), "--detect")
+    assert 20 <= found["calibration"]["alarms"] <= 21
+    assert (
+        "10.0% of the rows have a value that no other row has, most often in host"
+        in found["notes"][-2]
+    )
+
+
+def test_rows_with_nothing_in_common_make_no_detector():
+    data = write("data", "\n".join(to_strings(np.eye(8, dtype=bool))))
+    assert "too little in common" in refusal(
+        "fit", data, "--detect", "--no-complement", "--categories", 4
+    )
