@@ -8,7 +8,7 @@ __all__ = ["CLayer"]
 
 
 class CLayer(wiring.Component):
-    """Each bit of `c` is the two-out-of-three vote of `x`, `t` and `G1`, one clock later.
+    """Each bit of `c` is the two-out-of-three vote of `x`, `t` and `G1`, one cycle later.
 
     So c = x while no category is active (G1 = 1, t = 0), and c = x & t while one is (G1 = 0).
     """

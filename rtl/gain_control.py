@@ -8,7 +8,7 @@ __all__ = ["GainControl"]
 
 
 class GainControl(wiring.Component):
-    """G2 = OR of the input bits, and G1 = G2 AND NOT R0, one clock after `x` and `y`.
+    """G2 = OR of the input bits, and G1 = G2 AND NOT R0, one cycle after `x` and `y`.
 
     `y` is the R layer's output, one bit a category, and R0 is the OR of those.
     """

@@ -1,3 +1,4 @@
+# amaranth: UnusedElaboratable=no
 """The map field of ARTMAP: each category's class, and match tracking."""
 
 from amaranth.hdl import Module, Mux, Signal

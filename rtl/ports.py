@@ -156,3 +156,7 @@ class Core(wiring.Component, ABC):
     @abstractmethod
     def worst_latency(self) -> int:
         """The most cycles from offering an idle core a request to its result, learning included."""
+
+    def cycles_per_pattern(self, committed: int) -> float:
+        """Predicting back to back, with that many categories in use. By default, the worst case."""
+        return self.worst_latency + 1

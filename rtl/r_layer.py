@@ -28,13 +28,13 @@ def textbook_lanes(parameters: CoreParameters) -> int:
 class RLayer(wiring.Component):
     """The best category that is not inhibited wins, and sends its prototype down on `t`.
 
-    While `compete` is held, one row of `lanes` categories is scored against `c` each clock. The
-    clock after the last row, either the winner's bit of `y` is set or `exhausted` pulses. `t`
-    follows `y` by one clock. `reset` moves the bit from `y` to `inhibit`, and G2 = 0 clears both.
-    `compete` may rise once G2 has been 1, and `y` has been 0, for a clock.
+    While `compete` is held, one row of `lanes` categories is scored against `c` each cycle. The
+    cycle after the last row, either the winner's bit of `y` is set or `exhausted` pulses. `t`
+    follows `y` by one cycle. `reset` moves the bit from `y` to `inhibit`, and G2 = 0 clears both.
+    `compete` may rise once G2 has been 1, and `y` has been 0, for a cycle.
 
     A pulse on `store` makes `c` the winner's prototype. While G2 = 0 the prototypes are open from
-    outside instead: `stored` follows `address` by one clock, and `store` writes `replacement`.
+    outside instead: `stored` follows `address` by one cycle, and `store` writes `replacement`.
 
     A score is `overlap` / `divisor`, with each divisor multiplied by the denominator of `L` to make
     it an integer. Scores are compared by cross-multiplying, so nothing is rounded.
@@ -115,7 +115,7 @@ class RLayer(wiring.Component):
         )
         names = [*(f"lane{lane}" for lane in range(self.lanes)), "uncommitted"]
         self.contenders = [Signal(self._contender, name=name) for name in names]
-        """The categories being scored in this clock, lowest index first."""
+        """The categories being scored in this cycle, lowest index first."""
 
     def entry(self, category: int) -> data.View:
         """A category's prototype and size in the memory, for Amaranth's simulator to read."""

@@ -10,7 +10,7 @@ __all__ = ["ResetComparator"]
 
 
 class ResetComparator(wiring.Component):
-    """`reset` fires when |c| < ρ·|x|, one clock after its inputs. Equality resonates.
+    """`reset` fires when |c| < ρ·|x|, one cycle after its inputs. Equality resonates.
 
     `overlap` is |c|. It is an integer, so `least_overlap`, ceil(ρ·|x|), stands for ρ·|x| exactly.
     """
@@ -25,7 +25,7 @@ class ResetComparator(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        too_little = Signal(reset_less=True)  # rewritten every clock
+        too_little = Signal(reset_less=True)  # rewritten every cycle
         m.d.sync += too_little.eq(below(self.overlap, self.least_overlap))
         m.d.comb += self.reset.eq(too_little)
         return m

@@ -1,3 +1,4 @@
+# amaranth: UnusedElaboratable=no
 """The marks and the hand, which choose the category that a full network replaces."""
 
 from amaranth.hdl import Module, Mux, Signal, Value

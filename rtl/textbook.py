@@ -86,6 +86,11 @@ class TextbookCore(Core):
             cycles += self.second_chance.take_latency + self.second_chance.find_latency
         return cycles
 
+    def cycles_per_pattern(self, committed: int) -> int:
+        """If the first winner resonates. Each reset adds a match, a comparison and a search."""
+        match = max(1, -(-committed // self.r_layer.lanes)) + 1
+        return 1 + _ACCEPT_CYCLES + match + _COMPARE_CYCLES + 2  # IDLE first; LEARN and ANSWER last
+
     def elaborate(self, platform: object) -> Module:
         m = Module()
         m.submodules.registers = self.registers

@@ -1,4 +1,4 @@
-"""The four blocks side by side in one top, so that their benches share a build."""
+"""The textbook core's blocks side by side in one top, so that their benches share a build."""
 
 from fractions import Fraction
 from typing import cast
@@ -12,14 +12,15 @@ from cocotb.triggers import FallingEdge
 
 from art1.rtl.c_layer import CLayer
 from art1.rtl.gain_control import GainControl
-from art1.rtl.parameters import CoreParameters
+from art1.rtl.map_field import MapField
+from art1.rtl.parameters import CoreParameters, Preload
 from art1.rtl.r_layer import RLayer
 from art1.rtl.reset_comparator import ResetComparator
 
 __all__ = ["SIZE", "BlockPorts", "Blocks"]
 
 # Small enough to try every input, with a part-filled last row and an L that is no integer.
-SIZE = CoreParameters(inputs=5, categories=5, L=Fraction(3, 2), lanes=2)
+SIZE = CoreParameters(inputs=5, categories=5, L=Fraction(3, 2), lanes=2, classes=2)
 
 
 class Blocks(wiring.Component):
@@ -29,6 +30,7 @@ class Blocks(wiring.Component):
         self.blocks = {
             "c_layer": CLayer(SIZE.inputs),
             "gain_control": GainControl(SIZE.inputs, SIZE.categories),
+            "map_field": MapField(SIZE, Preload.empty(SIZE)),
             "r_layer": RLayer(SIZE),
             "reset_comparator": ResetComparator(SIZE.inputs),
         }

@@ -2,13 +2,24 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from sklearn.datasets import load_digits
 
 from art1.golden import search
+from art1.golden.backend import Backend
 from art1.golden.bits import from_strings, to_strings
 from art1.golden.errors import InputError
 from art1.golden.network import Network
-from art1.golden.operations import Clear, Configure, Read, Receipt, Status, Write
-from art1.golden.parameters import Rule, Uncommitted
+from art1.golden.operations import (
+    Clear,
+    Configure,
+    Present,
+    Read,
+    Receipt,
+    Status,
+    Write,
+    familiarity,
+)
+from art1.golden.parameters import MAX_CATEGORIES, Rule, Uncommitted
 from art1.golden.state import State
 from support.cases import CASES, EXTENDED_CASES, OWN_CASES, check_case, needs_outside_cases
 
@@ -87,6 +98,54 @@ def test_one_pass_in_floats_equals_the_reset_loop_in_fractions(seed):
         any_overlap = Rule(Fraction(1, n), L)
         expected = [book.present(pattern, any_overlap, False, False) for pattern in patterns[:10]]
         assert network.nearest(patterns[:10]).tolist() == expected
+
+
+@pytest.mark.parametrize("vigilance", [0.25, 0.5, 0.75])
+def test_labels_equal_artlibs_simple_artmap(vigilance):
+    artlib = pytest.importorskip("artlib", reason="artlib is not installed")
+    images, digits = load_digits(return_X_y=True)
+    patterns = np.hstack([images >= 8, images < 8])
+    peer = artlib.SimpleARTMAP(artlib.BinaryFuzzyART(vigilance))
+    peer.fit(patterns.astype(np.int32), digits)
+    network = Network(128, Rule(vigilance, 1 + Fraction(1, 129), "last"))
+    assert network.present(patterns, classes=digits)["category"].tolist() == peer.labels_a.tolist()
+    assert network.read_state().classes.tolist() == list(peer.map.values())
+
+
+def test_learning_in_pieces_through_the_operations_equals_one_run():
+    random, rule = np.random.default_rng(0), Rule("0.6", categories=7, replace=True)
+    patterns, classes = random.random((300, 6)) < 0.5, random.integers(-1, 2, 300)
+    whole, state, pieces = Network(6, rule), State.empty(6), []
+    for rows in np.split(np.arange(300), 20):
+        network = Network(6, rule)
+        network.execute(state.writes())
+        pieces += network.present(patterns[rows], classes=classes[rows]).tolist()
+        state = Backend.read_state(network)
+    assert pieces == whole.present(patterns, classes=classes).tolist()
+    assert state == whole.read_state()
+    assert {result[0] for result in pieces} >= {Status.REPLACED, Status.CONFLICT}
+
+
+def test_only_an_equal_pattern_is_wholly_familiar():
+    network = Network(6, Rule(1))
+    network.write_prototypes(from_strings(["110000", "001110"]))
+    nearest = network.nearest(from_strings(["110000", "111111", "100000", "000001", "000000"]))
+    assert familiarity(nearest).tolist() == [1, 3 / 6, 1 / 2, 0, 0]
+
+
+def test_it_is_full_at_the_most_categories():
+    network = Network(2)
+    network.write_prototypes(np.tile([True, False], (MAX_CATEGORIES, 1)))
+    assert network.present(from_strings(["01"]))["status"] == Status.FULL
+    assert network.execute([Write(MAX_CATEGORIES, np.ones(2, bool))])[0].status is Status.REFUSED
+
+
+@pytest.mark.parametrize("classes", [[0], [0.0, 1.0], [0, -2], [0, 65535], ["a", "b"]])
+def test_bad_classes_are_refused_before_anything_is_learned(classes):
+    network, patterns = Network(2), from_strings(["10", "01"])
+    with pytest.raises(InputError, match="class"):
+        network.execute([Present(patterns), Present(patterns, classes=np.array(classes))])
+    assert network.read_state() == State.empty(2)
 
 
 def test_it_grows_without_a_capacity():

@@ -21,6 +21,7 @@ def test_vigilance_is_taken_as_typed(typed):
         ({"vigilance": "nan"}, "a number such as"),
         ({"vigilance": "1/0"}, "a number such as"),
         ({"vigilance": "1e-999999999"}, "out of range"),
+        ({"L": "9" * 400 + "/1"}, "out of range"),
         ({"L": 1}, "greater than 1"),
         ({"L": 3, "uncommitted": "lippmann"}, "at most 2 under lippmann"),
         ({"uncommitted": "first"}, "hagan, lippmann, last"),

@@ -124,6 +124,13 @@ def test_resetting_every_category_takes_the_worst_latency(lanes):
     assert latency == core.worst_latency
 
 
+@pytest.mark.parametrize("committed", [1, 2, 3, 5])
+def test_a_pattern_that_resonates_at_once_takes_the_stated_cycles(committed):
+    core = TextbookCore(CoreParameters(5, 5, lanes=2), Preload(np.eye(committed, 5, dtype=bool)))
+    [(_, _, latency)] = serve(core, [Present(from_strings(["10000"]), False, False)])
+    assert latency + 1 == core.cycles_per_pattern(committed)
+
+
 def test_a_waveform_has_the_textbook_names_at_the_top(tmp_path):
     serve(TextbookCore(CoreParameters(3, 2)), [Clear()], tmp_path / "core.vcd")
     top = (

@@ -12,7 +12,9 @@ def verilog():
 
 
 @pytest.mark.parametrize("simulator", ["icarus", "verilator"])
-@pytest.mark.parametrize("block", ["c_layer", "gain_control", "r_layer", "reset_comparator"])
+@pytest.mark.parametrize(
+    "block", ["c_layer", "gain_control", "map_field", "r_layer", "reset_comparator"]
+)
 def test_block(verilog, block, simulator):
     run_bench(Design("top", verilog), f"art1.sim.benches.{block}", simulator=simulator)
 

@@ -71,7 +71,7 @@ OWN_CASES = [
     _case("zero_changes_nothing", Rule("0.5"), "1100 0000 1100", [[0, -1, 0]], "1100"),
 ]
 
-_OWN_EXTENDED_CASES = [
+OWN_EXTENDED_CASES = [
     # 10110 scores best on category 0, with an overlap of 1. Category 1 has 2, and the right class.
     # 01100 has an overlap of 1 with category 2, and category 1 has no more than that.
     _case(
@@ -111,7 +111,7 @@ _OWN_EXTENDED_CASES = [
 CASES = OWN_CASES + [_outside_case(path) for path in sorted(OUTSIDE.glob("outside_*.json"))]
 """Our own, and the answers of other programs where ../shared has them."""
 
-EXTENDED_CASES = _OWN_EXTENDED_CASES + [
+EXTENDED_CASES = OWN_EXTENDED_CASES + [
     _outside_case(path) for path in sorted(OUTSIDE.glob("extended/*.json"))
 ]
 """Likewise, with classes or replacement."""

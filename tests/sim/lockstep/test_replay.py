@@ -1,3 +1,5 @@
+import re
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -5,13 +7,15 @@ import pytest
 
 from art1.golden.errors import InputError
 from art1.golden.network import Network
+from art1.golden.operations import Status
 from art1.golden.parameters import Rule
 from art1.rtl.parameters import CoreParameters
 from art1.sim.lockstep.replay import Replay, is_replay, parse_replay, replay_text
 from art1.sim.lockstep.sequences import Reset
 from art1.sim.stimulus import Stimulus
 
-SIZE, RULE = CoreParameters(6, 4, Fraction(3, 2), 3, 5, 2), Rule("2/3", "3/2", "lippmann", 3)
+SIZE = CoreParameters(6, 4, Fraction(3, 2), 3, 5, 2, classes=3, replacement=True)
+RULE = Rule("2/3", "3/2", "lippmann", 3, replace=True)
 HEADER = replay_text(Replay(SIZE, 5, RULE, []))
 
 
@@ -34,6 +38,14 @@ def test_a_replay_survives_its_file():
     assert replay_text(parsed).encode() == content
 
 
+def test_a_file_that_names_no_feature_runs_on_a_core_without_them():
+    header = re.sub(r', "(classes|replacement|replace)": \w+', "", HEADER)
+    line = '{"op": "present", "bits": "01010", "commit": true, "refine": true}'
+    replay = parse_replay(f"{header}{line}".encode(), "file")
+    assert replay.parameters == replace(SIZE, classes=0, replacement=False)
+    assert golden_answers(replay) == [(Status.NEW, 0, 2, 0, 0, -1)]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -51,6 +63,9 @@ def test_a_replay_survives_its_file():
         (HEADER + '{"op": "write", "category": 0, "bits": "01012"}', "line 2: bits must be 5"),
         (HEADER + '{"op": "configure", "rule": {"L": 2}}', "line 2: the core was built with L"),
         (HEADER + '{"op": "reset", "after": -1, "doomed": []}', "line 2: after"),
+        (HEADER + '{"op": "write", "category": 0, "bits": "01010", "class": 3}', "for 3 classes"),
+        (HEADER + '{"op": "write", "category": 0, "bits": "01010", "marked": 1}', "type bool"),
+        (HEADER.replace('"replacement": true', '"replacement": false'), "without replacement"),
     ],
     ids=lambda text: text[-30:],
 )
