@@ -20,7 +20,9 @@ from art1.sim.toolchain.cache import cached
 from art1.sim.toolchain.compilers import Design
 from art1.sim.toolchain.tools import python_path
 
-__all__ = ["CoreDesign", "CoreSource", "Edit", "core_design", "edited_core_design"]
+__all__ = ["OTHER_CORE", "CoreDesign", "CoreSource", "Edit", "core_design", "edited_core_design"]
+
+OTHER_CORE = "other"  # in a replay file, for a core that is not in `CORES`
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,11 @@ def core_design(core: CoreSource, parameters: CoreParameters) -> CoreDesign:
         return core
     if not isinstance(core, str):
         return _elaborate(core(parameters))
+    if core == OTHER_CORE:
+        raise InputError(
+            "this replay is of your own core. Run it in Python with art1.sim.failure."
+            "run_replay(path, core=...), or choose one of ours with --core."
+        )
     if core not in CORES:
         raise InputError(f"the core must be {' or '.join(CORES)}, not {core!r}")
     if CORES[core].__module__.startswith(f"{rtl.__name__}."):

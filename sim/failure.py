@@ -8,29 +8,30 @@ from dataclasses import replace
 from pathlib import Path
 
 from art1.golden.errors import CheckError, ToolError
-from art1.golden.parameters import MAX_CATEGORIES
+from art1.golden.parameters import MAX_CATEGORIES, MAX_CLASSES
 from art1.rtl.parameters import CoreParameters
-from art1.sim.core_design import CoreSource, core_design
-from art1.sim.lockstep.replay import Replay, replay_text
+from art1.sim.core_design import OTHER_CORE, CoreSource, core_design
+from art1.sim.lockstep.replay import Replay, read_replay, replay_text
 from art1.sim.lockstep.shrink import shrink
 from art1.sim.scoreboard import Lockstep, Mismatch
 from art1.sim.simulation import Simulation
 
 __all__ = ["reporting_mismatches", "run_replay"]
 
-_OTHER_CORE = "other"  # in a replay file, for a core that has no name
 _MOST_TRACED = 2048  # requests: a waveform of more takes gigabytes
 
 
 def run_replay(
-    replay: Replay,
+    replay: Replay | Path | str,
     *,
     core: CoreSource | None = None,
     plusargs: Sequence[str] = (),
-    waves: Path | None = None,
+    waves: Path | str | None = None,
 ) -> None:
-    """Run it in lockstep on a new simulation of its own core, or of `core`."""
-    with _simulate(replay, core or replay.core, plusargs, waves) as simulation:
+    """Run a replay, or its file, in lockstep on a new simulation of its own core, or of `core`."""
+    replay = replay if isinstance(replay, Replay) else read_replay(Path(replay))
+    core, waves = core or replay.core, Path(waves) if waves else None
+    with _simulate(replay, core, plusargs, waves) as simulation:
         _compare(simulation, replay)
 
 
@@ -49,13 +50,14 @@ def reporting_mismatches(folder: Path = Path()) -> Iterator[None]:
 
 def _report(mismatch: Mismatch, folder: Path) -> str:
     device, rule = mismatch.device, mismatch.rule
-    least = CoreParameters(device.inputs, device.capacity or MAX_CATEGORIES, rule.L)
-    replay = Replay(getattr(device, "parameters", least), device.inputs, rule, mismatch.steps)
+    capacity = device.capacity or MAX_CATEGORIES
+    ample = CoreParameters(device.inputs, capacity, rule.L, classes=MAX_CLASSES, replacement=True)
+    replay = Replay(getattr(device, "parameters", ample), device.inputs, rule, mismatch.steps)
     if not isinstance(device, Simulation):
         path = _save(replay, folder)
         return f"To run the same {replay.requests} requests in a simulator: {_command(path)}"
 
-    name = device.core if isinstance(device.core, str) else _OTHER_CORE
+    name = device.core if isinstance(device.core, str) else OTHER_CORE
     replay = replace(replay, core=name, simulator=device.simulator, stalls=device.stalls)
     core = core_design(device.core, device.parameters)
     replay = _shrunk(replay, mismatch.requests, core, device.plusargs)
@@ -66,8 +68,8 @@ def _report(mismatch: Mismatch, folder: Path) -> str:
         if _fresh_trial(replay, core, device.plusargs, waves) is None:
             report = f"The requests, which passed when run again, are in {path}"
         report += f", with waves in {waves}"
-    if name == _OTHER_CORE:
-        return f"{report}. To replay: run_replay(read_replay(path), core=...)"
+    if name == OTHER_CORE:
+        return f"{report}. To replay, in Python: {_python_call(path, device)}"
     return f"{report}. To replay: {_command(path)}"
 
 
@@ -131,6 +133,14 @@ def _save(replay: Replay, folder: Path) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     path.write_text(text)
     return path
+
+
+def _python_call(path: Path, device: Simulation) -> str:
+    core = getattr(device.core, "__name__", "")
+    arguments = [repr(str(path)), f"core={core if core.isidentifier() else 'your_core'}"]
+    arguments += [f"plusargs={list(device.plusargs)!r}"] * bool(device.plusargs)
+    arguments.append(f"waves={str(path.with_suffix('.vcd'))!r}")
+    return f"from {__name__} import run_replay; run_replay({', '.join(arguments)})"
 
 
 def _command(path: Path) -> str:

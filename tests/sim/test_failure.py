@@ -12,7 +12,7 @@ from art1.golden.parameters import Rule
 from art1.host.cli.main import main
 from art1.rtl.cores import CORES
 from art1.rtl.parameters import CoreParameters
-from art1.sim.failure import reporting_mismatches, run_replay
+from art1.sim.failure import reporting_mismatches
 from art1.sim.lockstep.replay import read_replay
 from art1.sim.scoreboard import Lockstep, Mismatch
 from art1.sim.simulation import Simulation
@@ -45,24 +45,28 @@ def test_cosim_of_a_broken_core_leaves_a_short_replay(simulator, tmp_path, monke
     assert main(["cosim", str(path), "--backend", "icarus"]) == 0  # once the core is mended
 
 
-def test_a_fault_that_needs_stalls_keeps_them(tmp_path):
+def test_ones_own_core_keeps_its_stalls_and_replays_as_printed(tmp_path, capsys):
     size = CoreParameters(8, 3, lanes=1)
     simulation = Simulation(size, 8, Rule(), core=Impatient, simulator="icarus", stalls=1)
-    with pytest.raises(CheckError, match=r"withdrew .*\nShrunk to .*run_replay"):
+    with pytest.raises(CheckError, match=r"withdrew .*\nShrunk to") as failure:
         with reporting_mismatches(tmp_path), Lockstep(simulation, Rule()) as lockstep:
             lockstep.present(PATTERNS)
-    replay = read_replay(*tmp_path.glob("*.replay"))
+    [path] = tmp_path.glob("*.replay")
+    replay = read_replay(path)
     assert replay.stalls == 1
     assert replay.requests < 40
     with pytest.raises(Mismatch, match="withdrew"):
-        run_replay(replay, core=Impatient)
+        exec(str(failure.value).partition("in Python: ")[2], {"Impatient": Impatient})
+    assert main(["cosim", str(path)]) == 2
+    assert "art1.sim.failure.run_replay" in capsys.readouterr().err
 
 
 def test_another_kind_of_device_leaves_its_whole_run(tmp_path):
     with pytest.raises(CheckError, match="same 200 requests in a simulator: art1 cosim"):
         with reporting_mismatches(tmp_path):
             Lockstep(Network(8, Rule(1), 20), Rule()).present(PATTERNS)
-    assert read_replay(*tmp_path.glob("*.replay")).parameters == CoreParameters(8, 20)
+    parameters = read_replay(*tmp_path.glob("*.replay")).parameters
+    assert (parameters.inputs, parameters.categories) == (8, 20)
 
 
 def test_a_folder_that_cannot_be_written_does_not_hide_the_mismatch(tmp_path):
