@@ -6,10 +6,10 @@ from pathlib import Path
 from art1.golden.errors import CheckError, InputError
 from art1.golden.parameters import Uncommitted
 from art1.host.cli.options import rule_from
+from art1.host.output.text_table import table_lines
 from art1.host.system.safe_writes import check_outputs
 from art1.host.teaching.dynamics_plot import plot_dynamics
 from art1.host.teaching.lessons import typed_bits, typed_prototypes
-from art1.host.teaching.narration import table
 from art1.sim.teaching.counterparts import Comparison, compare_search, worked_examples
 
 __all__ = ["add_arguments", "run"]
@@ -34,7 +34,8 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError(f"--out {arguments.out}: its name must end in {' or '.join(_FORMATS)}")
     check_outputs({"--out": arguments.out}, {})
     comparisons = _compare(arguments)
-    print(*table([("part", "given", "model", "circuit", ""), *map(_row, comparisons)]), sep="\n")
+    headings = "part", "given", "model", "circuit", ""
+    print(*table_lines(headings, map(_row, comparisons)), sep="\n")
     plot_dynamics(comparisons).savefig(arguments.out)
     print(f"\nPlots: {arguments.out}")
     for comparison in comparisons:

@@ -9,10 +9,10 @@ from art1.sim.teaching.probe import Sample
 __all__ = ["timing_diagram"]
 
 _WIRES = "G2", "G1", "reset"
-_ROWS = "clock", "phase", "x", "G2", "G1", "c", "y", "t", "reset", "inhibit"
-_CLOCKS_ACROSS = 32  # a longer pattern goes on in the next strip
+_ROWS = "cycle", "phase", "x", "G2", "G1", "c", "y", "t", "bar", "reset", "inhibit"
+_CYCLES_ACROSS = 32  # a longer pattern goes on in the next strip
 _LONGEST_BITS = 10  # a wider vector is shown as its count of ones
-_CLOCK, _ROW, _HIGH, _SLANT, _LEFT, _LETTER = 38, 26, 17, 3, 64, 6.7  # pixels
+_CYCLE, _ROW, _HIGH, _SLANT, _LEFT, _LETTER = 38, 26, 17, 3, 64, 6.7  # pixels
 _STRIP = (len(_ROWS) + 2) * _ROW
 _STYLE = """
 text { font: 11px monospace; fill: #111; text-anchor: middle }
@@ -20,18 +20,18 @@ text { font: 11px monospace; fill: #111; text-anchor: middle }
 path { fill: none; stroke: #111 } .grid { stroke: #e4e4e4 } .bus { fill: #f4f4f4 }
 .quiet { fill: #fff } .reset { stroke: #c0262d; stroke-width: 2 }
 .match { fill: #d6e6fa } .compare { fill: #fdf0c4 }
-.search { fill: #f9d5d3 } .learn { fill: #d3efd6 }
+.search { fill: #f9d5d3 } .learn, .replace { fill: #d3efd6 }
 """
 
 
 def timing_diagram(patterns: Sequence[tuple[str, Sequence[Sample]]]) -> str:
     """One strip, or several, for each title and its samples."""
     strips = [
-        (f"{title}, continued" if start else title, samples[start : start + _CLOCKS_ACROSS])
+        (f"{title}, continued" if start else title, samples[start : start + _CYCLES_ACROSS])
         for title, samples in patterns
-        for start in range(0, len(samples), _CLOCKS_ACROSS)
+        for start in range(0, len(samples), _CYCLES_ACROSS)
     ]
-    width = _LEFT + _CLOCK * max(len(samples) for _, samples in strips) + _ROW
+    width = _LEFT + _CYCLE * max(len(samples) for _, samples in strips) + _ROW
     height = _STRIP * len(strips)
     svg = Element("svg", xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 {width} {height}")
     svg.attrib |= {"width": str(width), "height": str(height)}
@@ -47,15 +47,15 @@ def timing_diagram(patterns: Sequence[tuple[str, Sequence[Sample]]]) -> str:
 def _draw_strip(strip: Element, title: str, samples: Sequence[Sample]) -> None:
     _text(strip, 0, _ROW - 4, title, "title")
     edges = (
-        f"M{clock * _CLOCK} {_ROW + 4}v{len(_ROWS) * _ROW}" for clock in range(len(samples) + 1)
+        f"M{cycle * _CYCLE} {_ROW + 4}v{len(_ROWS) * _ROW}" for cycle in range(len(samples) + 1)
     )
     _path(strip, "".join(edges), "grid")
     for row, name in enumerate(_ROWS):
         low = (row + 2) * _ROW
         _text(strip, -8, low - 5, name, "name")
-        if name == "clock":
+        if name == "cycle":
             for column, sample in enumerate(samples):
-                _text(strip, (column + 0.5) * _CLOCK, low - 5, str(sample.clock))
+                _text(strip, (column + 0.5) * _CYCLE, low - 5, str(sample.cycle))
         elif name in _WIRES:
             levels = (
                 f"{'L' if left else 'M'}{left} {low - _HIGH * int(level)}H{right}"
@@ -85,11 +85,13 @@ def _runs(samples: Sequence[Sample], name: str) -> Iterator[tuple[int, int, str]
     """Where each value of a signal starts and ends, and its label: none for a vector of zeros."""
     right = 0
     for value, run in groupby(getattr(sample, name) for sample in samples):
-        left, right = right, right + _CLOCK * len([*run])
+        left, right = right, right + _CYCLE * len([*run])
         if name == "phase":
             label = value.name.lower()
         elif name in _WIRES:
             label = value
+        elif name == "bar":
+            label = str(value or "")
         elif "1" not in value:
             label = ""
         elif name == "y":

@@ -9,6 +9,7 @@ import numpy as np
 from art1.golden import continuous, search
 from art1.golden.bits import Bits, from_strings, to_strings
 from art1.golden.parameters import Rule
+from art1.golden.state import State
 from art1.rtl.textbook import Phase
 from art1.sim.teaching.probe import Episode, Sample, watch
 
@@ -56,7 +57,7 @@ class Comparison:
 
 def compare_search(prototypes: Bits, pattern: Bits, rule: Rule) -> list[Comparison]:
     """Both layers and the orienting subsystem for each winner in turn, then both learning laws."""
-    [episode] = watch(prototypes, pattern[None], rule)
+    [episode] = watch(State(prototypes), pattern[None], rule)
     W12, W21 = _weights(episode, rule)
     comparisons = []
     for step in episode.steps:
@@ -71,7 +72,7 @@ def worked_examples() -> list[Comparison]:
     """Hagan's examples of the three subsystems, and a prototype that loses a bit."""
 
     def first_step(prototypes: list[str], pattern: str) -> Sample:
-        [episode] = watch(from_strings(prototypes), from_strings([pattern]), rule)
+        [episode] = watch(State(from_strings(prototypes)), from_strings([pattern]), rule)
         return next(step for step in episode.steps if step.phase is Phase.COMPARE)
 
     rule = Rule("3/4", uncommitted="last")
@@ -85,7 +86,7 @@ def worked_examples() -> list[Comparison]:
 
 def _weights(episode: Episode, rule: Rule) -> tuple[np.ndarray, np.ndarray]:
     """W12 and W21 before learning, with the uncommitted category if it competes."""
-    prototypes, pattern = episode.before, episode.pattern
+    prototypes, pattern = episode.before.prototypes, episode.pattern
     W12 = search.bottom_up_weights(prototypes, rule.L).astype(float)
     W21 = search.top_down_weights(prototypes).T
     for score in search.scores(prototypes, pattern, rule)[len(prototypes) :]:
@@ -139,10 +140,10 @@ def _learning(
     episode: Episode, a1: Bits, W12: np.ndarray, W21: np.ndarray, rule: Rule
 ) -> list[Comparison]:
     j = episode.category
-    [stored], [c] = to_strings(episode.after[[j]]), to_strings(a1[None])
+    [stored], [c] = to_strings(episode.after.prototypes[[j]]), to_strings(a1[None])
     situation, names = f"category {j} learns {c}", _bit_names(c)
     instar = continuous.instar(W12[j], a1, float(rule.L))
-    bottom_up = search.bottom_up_weights(episode.after, rule.L)[j].tolist()
+    bottom_up = search.bottom_up_weights(episode.after.prototypes, rule.L)[j].tolist()
     return [
         Comparison(Part.INSTAR, situation, names, instar, bottom_up),
         Comparison(

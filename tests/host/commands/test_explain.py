@@ -48,6 +48,30 @@ def test_one_pattern_shows_scores_gains_reset_and_weights(explain):
         assert line in text
 
 
+def test_match_tracking_raises_the_bar(explain):
+    text = explain("10000:a 00111:b 10110:b 10000:b --vigilance 1/3 --uncommitted last --epochs 1")
+    for line in (
+        "x = 10110, |x| = 3, class b",
+        "10000 2 1 match 1/3 >= vigilance 1/3, but class a: the bar rises to 2/3, reset",
+        "00110 2 0 match 2/3 >= bar 2/3: resonance",
+        "the bar rises to 2/1, reset\n\n CONFLICT",
+    ):
+        assert line in text
+
+
+def test_a_files_label_is_taught_only_when_asked(explain):
+    Path("data.csv").write_text("x,y,kind\n1,0,a\n1,0,b\n0,1,b\n")
+    assert "CONFLICT" in explain("data.csv --label kind --classify")
+    assert "CONFLICT" not in explain("data.csv --label kind")
+
+
+def test_the_hand_spares_a_marked_category(explain):
+    text = explain("100 010 100 001 --categories 2 --replace")
+    assert re.findall("([A-Z]{3,}):", text) == ["NEW", "NEW", "MATCHED", "REPLACED"]
+    assert "the hand unmarks 0 and takes category 1" in text
+    assert "0 100 1 on each one no here" in text.partition("The weights now")[2]
+
+
 def test_a_sample_takes_the_data_options(explain):
     assert "x = 000111111000" in explain("sample:seven --complement --pattern 0")
 
@@ -113,6 +137,7 @@ def test_the_tutorials_diagrams_are_the_circuits(explain, name, line):
         ("110 01", "pattern 1 has 2 bits, where 3 are needed"),
         ("110 0x1", "pattern 1 must be made of 0 and 1"),
         ("110 --prototypes 11", "prototype 0 has 2 bits"),
+        ("110 --classify", "needs --label"),
         ("110 --pattern 1", "go from 0 to 0"),
         ("110 --pattern 3-1", "a range such as"),
         ("110 --vigilance 2", "vigilance must be"),
