@@ -13,6 +13,7 @@ from art1.golden.parameters import MAX_CATEGORIES, Uncommitted
 from art1.host.data.reader import Dataset
 from art1.host.model import Job, Model
 from art1.host.output.agreement import Agreement, agreement
+from art1.host.output.members import Members, group_members
 from art1.host.training.held_out import held_out_classes
 from art1.host.training.recipes import Plan
 from art1.host.training.trainer import Training
@@ -60,6 +61,10 @@ class Outcome:
         if self.data.classes is None or not self.training.epochs:
             return None
         return agreement(self.training.labels, self.data.classes)
+
+    @cached_property
+    def members(self) -> list[Members]:
+        return group_members(self.data.patterns, self.training.labels, self.categories)
 
     @cached_property
     def predicted(self) -> list[str | None] | None:
@@ -186,6 +191,7 @@ class Outcome:
             "epochs": epochs,
             "prototypes": to_strings(model.prototypes),
             "sizes": self.training.sizes.tolist(),
+            "representatives": [members.representative for members in self.members],
             "columns": [*self.data.encoding.describe(), *self.data.left_out],
             "warnings": self.data.warnings,
             "notes": self.notes,

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from PIL import Image
+from numpy.typing import NDArray
+from PIL import Image, ImageColor
 
 from art1.golden.bits import Bits
-from art1.host.data.encoding import BitEncoding
+from art1.host.data.encoding import BitEncoding, Encoding
+from art1.host.output.confusion import Confusion, confusion
+from art1.host.output.members import Members
 from art1.host.output.outcome import Outcome, counted
-from art1.host.output.pictures import Pixel, pixels
+from art1.host.output.pictures import Pixel, pixels, shades
 from art1.host.output.summary import describe_data, describe_rule
 
 __all__ = ["render_report"]
@@ -22,6 +25,11 @@ _COLOURS = {
     Pixel.EITHER: "#86a9c8",
     Pixel.PADDING: "#e4e4e0",
 }
+_SHADES = 15  # with the padding, a pixel of an average takes four bits
+_RGB = np.array([ImageColor.getrgb(_COLOURS[pixel]) for pixel in Pixel], np.uint8)
+_PIXEL_PALETTE = _RGB.tobytes()
+_RAMP = np.linspace(_RGB[Pixel.OFF], _RGB[Pixel.ON], _SHADES).astype(np.uint8)
+_SHADE_PALETTE = _RAMP.tobytes() + _RGB[Pixel.PADDING].tobytes()
 _LISTED_MEMBERS = 200
 _CHART_POINTS = 600
 
@@ -31,9 +39,12 @@ class _Category:
     number: int
     size: int
     members: list[str]  # the first few
+    representative: str | None
+    class_: str | None
     commonest: tuple[str, int] | None
-    picture: str | None  # a data URL
-    shared: list[str | None]
+    # The prototype, then the average and the representative if there are members. Each is a
+    # picture's data URL, or a value for each column.
+    views: list[str] | list[list[str | None]]
 
 
 @dataclass(frozen=True)
@@ -59,6 +70,7 @@ def render_report(outcome: Outcome) -> str:
         data=describe_data(outcome.data),
         rule=describe_rule(outcome.training.model),
         categories=_categories(outcome),
+        confusion=_confusion(outcome),
         growth=_growth(outcome),
         titles=encoding.titles,
         colours={pixel.name.lower(): colour for pixel, colour in _COLOURS.items()},
@@ -67,34 +79,54 @@ def render_report(outcome: Outcome) -> str:
 
 
 def _categories(outcome: Outcome) -> list[_Category]:
-    data, training, encoding = outcome.data, outcome.training, outcome.data.encoding
-    sizes = training.sizes
-    by_label = np.argsort(training.labels, kind="stable")
-    starts = np.searchsorted(training.labels[by_label], np.arange(len(sizes)))
+    data, model = outcome.data, outcome.training.model
+    row_names, classes = data.identifiers or data.lines, model.category_classes
+    commonest = outcome.agreement.commonest if outcome.agreement else {}
     categories = []
     for number in outcome.largest_first:
-        prototype, size = training.model.prototypes[number], int(sizes[number])
-        rows = by_label[starts[number] :][: min(size, _LISTED_MEMBERS)]
+        members = outcome.members[number]
+        chosen = members.representative
         categories.append(
             _Category(
                 number,
-                size,
-                members=[str((data.identifiers or data.lines)[row]) for row in rows],
-                commonest=outcome.agreement.commonest.get(number) if outcome.agreement else None,
-                picture=_picture(prototype, encoding)
-                if isinstance(encoding, BitEncoding) and not encoding.titles
-                else None,
-                shared=encoding.shared(prototype) if encoding.titles else [],
+                len(members.rows),
+                [str(row_names[row]) for row in members.rows[:_LISTED_MEMBERS]],
+                None if chosen is None else str(row_names[chosen]),
+                classes[number],
+                commonest.get(number),
+                _views(model.prototypes[number], members, data.encoding),
             )
         )
     return categories
 
 
-def _picture(prototype: Bits, encoding: BitEncoding) -> str:
-    image, file = Image.fromarray(pixels(prototype, encoding)), io.BytesIO()
-    image.putpalette(bytes.fromhex("".join(_COLOURS[pixel][1:] for pixel in Pixel)))
+def _views(
+    prototype: Bits, members: Members, encoding: Encoding
+) -> list[str] | list[list[str | None]]:
+    chosen = members.representative
+    if not isinstance(encoding, BitEncoding) or encoding.titles:
+        others = [] if chosen is None else [members.average > 1 / 2, members.patterns[chosen]]
+        return [encoding.shared(bits) for bits in [prototype, *others]]
+    pictures = [_data_url(pixels(prototype, encoding), _PIXEL_PALETTE)]
+    if chosen is not None:
+        pictures.append(_data_url(shades(members.average, encoding, _SHADES), _SHADE_PALETTE))
+        pictures.append(_data_url(pixels(members.patterns[chosen], encoding), _PIXEL_PALETTE))
+    return pictures
+
+
+def _data_url(picture: NDArray[np.uint8], palette: bytes) -> str:
+    image, file = Image.fromarray(picture), io.BytesIO()
+    image.putpalette(palette)
     image.save(file, "PNG")
     return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
+
+
+def _confusion(outcome: Outcome) -> Confusion | None:
+    taught = outcome.plan.schedule.classes
+    if outcome.predicted is None or taught is None:
+        return None
+    names = np.array([*outcome.training.model.class_names, None], object)
+    return confusion(names[taught].tolist(), outcome.predicted)
 
 
 def _growth(outcome: Outcome) -> _Growth | None:

@@ -50,7 +50,7 @@ def summarise(outcome: Outcome) -> str:
     if outcome.training.epochs:
         lines += ["", *_aligned(outcome.epoch_table)]
     if captions := _captions(outcome):
-        pictures = draw_prototypes(model, captions, one_row=True)
+        pictures = draw_prototypes(model, captions, outcome.members)
         lines += ["", "The largest categories:", *pictures]
     lines += ["", outcome.headline]
     if outcome.agreement and model.job is Job.CLUSTER:
