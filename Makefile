@@ -35,7 +35,7 @@ clean:
 .venv/installed: pyproject.toml pins.txt
 	@echo "Installing the Python packages into .venv (about a minute)"
 	@$(PYTHON) -m venv .venv
-	@$(BIN)/pip install --quiet --constraint pins.txt --editable ".[dev,bench,cluster]"
+	@$(BIN)/pip install --quiet --constraint pins.txt --editable ".[dev,bench,cluster,ethernet]"
 	@touch $@
 
 # Static tools cannot follow pyproject.toml's mapping of folders to packages.

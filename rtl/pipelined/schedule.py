@@ -16,6 +16,7 @@ __all__ = ["COMMAND_CYCLES", "QUEUE_CYCLES", "RAM_CYCLES", "Schedule"]
 RAM_CYCLES = 1  # from an address to its data, and from a write until it can be read
 QUEUE_CYCLES = 1 + RAM_CYCLES  # from an answer to the port: a register, and the queue itself
 COMMAND_CYCLES = 6  # the dispatcher's states, beside its waits for the window and the updater
+_STATES_BEFORE_AN_ORDER = 3
 
 
 class Schedule:
@@ -99,9 +100,12 @@ class Schedule:
             "a weight must reach the array before the next WRITE replaces it",
         )
         require(
-            scan.c_layer.start <= 2 + QUEUE_CYCLES,
-            "a prototype must have been fetched when its READ is answered",
+            scan.c_layer.end <= _STATES_BEFORE_AN_ORDER,
+            "a change must be through the C layer before a command can follow it",
         )
+        require(self.intake.store.cycles >= RAM_CYCLES, "a threshold takes a cycle to store")
+        require(self.update.latch.cycles >= 1, "the updater's steps come from a register")
+        require(self.decision.resolve.cycles == 1, "a flush must stop the very next verdict")
         if structure.recent_lanes or structure.mirrors_prototypes:
             require(parameters.word >= parameters.inputs, "copies hold whole prototypes only")
         if structure.recent_lanes:

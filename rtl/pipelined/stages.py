@@ -48,6 +48,7 @@ class Stages:
     def __init__(self, **lengths: int) -> None:
         self.cycles = 0
         for name, length in lengths.items():
+            require(length >= 0, f"{name} must not end before it starts")
             setattr(self, name, Stage(self.cycles, self.cycles + length))
             self.cycles += length
 

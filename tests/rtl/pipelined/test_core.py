@@ -72,5 +72,5 @@ def test_the_manual_shows_a_real_replay():
     simulator.add_testbench(bench)
     simulator.run()
     rows = {"cycle": [str(n % 10) for n in range(len(rows["result"]))]} | rows
-    diagram = "\n".join(f"{name:18}{' '.join(row)}" for name, row in rows.items())
+    diagram = "\n".join(f"{name:18}{''.join(row)}" for name, row in rows.items())
     assert diagram in MANUAL.read_text(), f"\n{diagram}"

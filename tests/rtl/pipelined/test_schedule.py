@@ -83,8 +83,18 @@ def test_a_structure_that_cannot_work_is_refused(monkeypatch, choices, rule):
         PipelinedCore(WIDE)
 
 
-@pytest.mark.parametrize("stage", ["count", "best_of_group", "best_of_scan"])
-def test_a_stage_that_is_too_short_for_its_logic_is_refused(monkeypatch, stage):
-    edit_stage(monkeypatch, stage, -1)
-    with pytest.raises(ScheduleError, match="before it is known"):
+@pytest.mark.parametrize(
+    ("stage", "cycles", "rule"),
+    [
+        ("count", -1, "before it is known"),
+        ("best_of_group", -1, "before it is known"),
+        ("store", -1, "to store"),
+        ("latch", -1, "from a register"),
+        ("fetch", 2, "before a command"),
+        ("resolve", 1, "very next verdict"),
+    ],
+)
+def test_a_schedule_that_cannot_work_is_refused(monkeypatch, stage, cycles, rule):
+    edit_stage(monkeypatch, stage, cycles)
+    with pytest.raises(ScheduleError, match=rule):
         run_in_lockstep(WIDE)
