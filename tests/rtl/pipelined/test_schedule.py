@@ -1,6 +1,7 @@
 # amaranth: UnusedElaboratable=no
 """An edit of the schedule or the structure gives the same answers, or is refused."""
 
+import gc
 from dataclasses import replace
 
 import pytest
@@ -94,7 +95,9 @@ def test_a_structure_that_cannot_work_is_refused(monkeypatch, choices, rule):
         ("resolve", 1, "very next verdict"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*created but never used")
 def test_a_schedule_that_cannot_work_is_refused(monkeypatch, stage, cycles, rule):
     edit_stage(monkeypatch, stage, cycles)
     with pytest.raises(ScheduleError, match=rule):
         run_in_lockstep(WIDE)
+    gc.collect()  # the half-built core, which would warn in a later test
