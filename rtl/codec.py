@@ -51,8 +51,13 @@ def field_bits(words: Words, field: data.Field) -> Bits:
 
 
 def field_values(words: Words, field: data.Field) -> NDArray[np.int64]:
-    """A field of up to 63 bits, from every word."""
-    return field_bits(words, field) @ (1 << np.arange(field.width))
+    """A field of up to 56 bits, from every word."""
+    first, skip = divmod(field.offset, 8)
+    values = np.zeros(len(words), np.int64)
+    for byte in reversed(range(first, -(-(field.offset + field.width) // 8))):
+        values <<= 8
+        values |= words[:, byte]
+    return values >> skip & (1 << field.width) - 1
 
 
 def _fill_field(words: Words, field: data.Field, values: NDArray[np.int64]) -> None:

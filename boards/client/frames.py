@@ -4,16 +4,17 @@ from zlib import crc32
 
 from art1.rtl.link.protocol import CRC_BYTES, ESCAPE, ESCAPE_FLIP, FLAG
 
-__all__ = ["FLAG_BYTE", "FrameReader", "escaped", "frame"]
+__all__ = ["FLAG_BYTE", "FrameReader", "checked", "escaped", "frame", "with_crc"]
 
 FLAG_BYTE = bytes([FLAG])
 
+_RESIDUE = crc32(bytes(CRC_BYTES))  # the CRC of any content that ends with its own
 _ESCAPES = [(bytes([byte]), bytes([ESCAPE, byte ^ ESCAPE_FLIP])) for byte in (ESCAPE, FLAG)]
 
 
 def frame(content: bytes) -> bytes:
     """`content` as it goes on the line. The flag that closes it also opens the next frame."""
-    return escaped(content + _crc(content)) + FLAG_BYTE
+    return escaped(with_crc(content)) + FLAG_BYTE
 
 
 def escaped(data: bytes) -> bytes:
@@ -34,11 +35,15 @@ class FrameReader:
         for wire in finished:
             for plain, pair in reversed(_ESCAPES):
                 wire = wire.replace(pair, plain)
-            content = wire[:-CRC_BYTES]
-            if content and wire[-CRC_BYTES:] == _crc(content):
+            if content := checked(wire):
                 contents.append(content)
         return contents
 
 
-def _crc(content: bytes) -> bytes:
-    return crc32(content).to_bytes(CRC_BYTES, "little")
+def with_crc(content: bytes) -> bytes:
+    return content + crc32(content).to_bytes(CRC_BYTES, "little")
+
+
+def checked(sealed: bytes) -> bytes:
+    """The content before a CRC, or nothing if that is wrong."""
+    return sealed[:-CRC_BYTES] if crc32(sealed) == _RESIDUE else b""

@@ -4,13 +4,17 @@ import errno
 import os
 import re
 import time
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
 
 import serial
 
+from art1.boards.client.carrier import Carrier
+from art1.boards.client.frames import FLAG_BYTE, FrameReader, frame
 from art1.golden.errors import InputError, ToolError
+from art1.rtl.link.protocol import SERIAL, Kind
 
 __all__ = ["BITS_PER_BYTE", "Line", "RefusedBaud", "SerialLine"]
 
@@ -25,25 +29,49 @@ class RefusedBaud(InputError):
     """The port's driver cannot run at that rate, but may at another."""
 
 
-class Line(ABC):
+class Line(Carrier):
     """It may lose, change, repeat or invent bytes, but does not reorder them."""
 
-    name: str
+    format = SERIAL
     baud: int
-
-    @abstractmethod
-    def now(self) -> float:
-        """In seconds."""
 
     @abstractmethod
     def write(self, data: bytes) -> None: ...
 
     @abstractmethod
     def read(self, *, wait: bool) -> bytes:
-        """What has arrived. If that is nothing, `wait` lets a few milliseconds pass for more."""
+        """As `receive`, but bytes."""
 
-    def close(self) -> None:  # noqa: B027 (not every line holds anything)
-        """Release the port."""
+    @property
+    def byte_seconds(self) -> float:
+        return BITS_PER_BYTE / self.baud
+
+    @property
+    def silence_error(self) -> str:
+        return f"no answer from the board on {self.name} at {self.baud} baud"
+
+    @property
+    def stall_advice(self) -> str:
+        return "try another cable, or a bitstream with a lower --baud"
+
+    def send(self, content: bytes) -> None:
+        # A query's own flag ends any part of a frame that noise or a killed program left.
+        self.write(FLAG_BYTE * (content[0] != Kind.REQUESTS) + frame(content))
+        # The driver's buffer must not overflow while a window goes out.
+        self._unread.extend(self.read(wait=False))
+
+    def receive(self, *, wait: bool) -> list[bytes]:
+        arrived = bytes(self._unread) + self.read(wait=wait and not self._unread)
+        self._unread.clear()
+        return self._frames.feed(arrived)
+
+    @cached_property
+    def _unread(self) -> bytearray:
+        return bytearray()
+
+    @cached_property
+    def _frames(self) -> FrameReader:
+        return FrameReader()
 
 
 class SerialLine(Line):

@@ -8,6 +8,7 @@ from art1.rtl.codec import byte_count
 from art1.rtl.link.memory import SlotAccess, SlotPort
 from art1.rtl.link.one_hot import one_hot
 from art1.rtl.link.protocol import PREFIX_BYTES, LinkParameters
+from art1.rtl.link.window import Execution, execution_port
 from art1.rtl.ports import Opcode, StatusCode, request_layout, result_layout
 
 __all__ = ["OUTCOME", "Executor"]
@@ -16,14 +17,13 @@ OUTCOME = data.StructLayout({"opcode": Opcode, "status": StatusCode})
 
 
 class Executor(wiring.Component):
-    """Executes the frames from `executed` up to `expected`, one request at a time.
+    """Executes the frames that the window has accepted, one request at a time.
 
     The line is far slower than that. A finished slot holds its length where the frame's prefix
     was, and then its results. Every signal to or from the core meets a register.
     """
 
-    expected: Signal
-    executed: Signal
+    window: Execution
     fetch: SlotAccess
     store: SlotAccess
     requests: stream.Interface
@@ -34,8 +34,7 @@ class Executor(wiring.Component):
         self._parameters = parameters
         super().__init__(
             {
-                "expected": In(8),
-                "executed": Out(8),
+                "window": Out(execution_port(parameters)),
                 "fetch": Out(SlotPort(parameters, writes=False)),
                 "store": Out(SlotPort(parameters, writes=True)),
                 "requests": Out(stream.Signature(request_layout(parameters.core))),
@@ -116,16 +115,15 @@ class Executor(wiring.Component):
             m.d.sync += served.eq(0), fetch_offset.eq(PREFIX_BYTES), length.eq(PREFIX_BYTES)
         m.d.comb += [
             fetch.valid.eq(reading_header | reading_record),
-            fetch.sequence.eq(self.executed),
+            fetch.sequence.eq(self.window.number),
             fetch.offset.eq(fetch_offset),
             store.valid.eq(writing_result & ~move_word | writing_length),
-            store.sequence.eq(self.executed),
+            store.sequence.eq(self.window.number),
             store.offset.eq(Mux(writing_length, index[0], length)),
             store.data.eq(Mux(writing_length, Mux(index[0], length[8:], length[:8]), word[:8])),
         ]
 
         # A byte takes four clocks or more, so every comparison has time to pass a register.
-        work = Signal()
         is_read = Signal()
         all_served = Signal()
         header_ends = Signal()
@@ -134,7 +132,6 @@ class Executor(wiring.Component):
         record_bytes = records.longest_bytes, records.data_bytes
         result_bytes = records.long_result_bytes, records.short_result_bytes
         m.d.sync += [
-            work.eq(self.executed != self.expected),
             is_read.eq(self.requests.payload.opcode == Opcode.READ),
             all_served.eq(served == header.count),
             header_ends.eq(index == header_bytes - 1),
@@ -145,7 +142,7 @@ class Executor(wiring.Component):
         one_hot(
             m,
             [
-                (idle, work, reading_header),
+                (idle, self.window.pending, reading_header),
                 (reading_header, fetch.done & header_ends, settling),
                 (settling, 1, counting),
                 (counting, 1, choosing),
@@ -160,6 +157,5 @@ class Executor(wiring.Component):
                 (frame_done, 1, idle),
             ],
         )
-        with m.If(frame_done):
-            m.d.sync += self.executed.eq(self.executed + 1), work.eq(0)
+        m.d.comb += self.window.done.eq(frame_done)
         return m

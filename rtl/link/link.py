@@ -10,6 +10,7 @@ from art1.rtl.link.memory import ByteMemory, Slots
 from art1.rtl.link.outbox import Outbox
 from art1.rtl.link.protocol import LinkParameters
 from art1.rtl.link.uart import BitRate, UartReceiver, UartTransmitter
+from art1.rtl.link.window import Window
 from art1.rtl.parameters import CoreParameters
 from art1.rtl.ports import request_layout, result_layout
 
@@ -49,6 +50,7 @@ class Link(wiring.Component):
         m = Module()
         m.submodules.receiver = receiver = UartReceiver(self._rate)
         m.submodules.inbox = inbox = Inbox(self.parameters)
+        m.submodules.window = window = Window(self.parameters)
         m.submodules.slots = slots = Slots(self.parameters, self._storage)
         m.submodules.executor = executor = Executor(self.parameters)
         m.submodules.outbox = outbox = Outbox(self.parameters)
@@ -56,7 +58,10 @@ class Link(wiring.Component):
 
         connect(m, receiver.received, inbox.line)
         connect(m, inbox.store, slots.store_request)
-        connect(m, inbox.query, outbox.query)
+        connect(m, inbox.queries, outbox.queries)
+        connect(m, inbox.window, window.admission)
+        connect(m, executor.window, window.execution)
+        connect(m, outbox.window, window.delivery)
         connect(m, executor.fetch, slots.fetch_request)
         connect(m, executor.store, slots.store_result)
         connect(m, executor.requests, flipped(self.requests))
@@ -64,12 +69,5 @@ class Link(wiring.Component):
         connect(m, executor.outcomes, flipped(self.outcomes))
         connect(m, outbox.fetch, slots.fetch_result)
         connect(m, outbox.line, transmitter.to_send)
-        m.d.comb += [
-            receiver.rx.eq(self.rx),
-            self.tx.eq(transmitter.tx),
-            executor.expected.eq(inbox.expected),
-            outbox.expected.eq(inbox.expected),
-            inbox.executed.eq(executor.executed),
-            outbox.executed.eq(executor.executed),
-        ]
+        m.d.comb += receiver.rx.eq(self.rx), self.tx.eq(transmitter.tx)
         return m

@@ -7,24 +7,23 @@ from amaranth.utils import ceil_log2
 
 from art1.rtl.codec import byte_count
 from art1.rtl.link.framing import Framer
-from art1.rtl.link.inbox import QUERY, Query
 from art1.rtl.link.memory import SlotAccess, SlotPort
 from art1.rtl.link.one_hot import one_hot
-from art1.rtl.link.protocol import PREFIX_BYTES, STATUS, VERSION, Kind, LinkParameters
+from art1.rtl.link.protocol import PREFIX_BYTES, SERIAL, TOKEN_BYTES, VERSION, Kind, LinkParameters
+from art1.rtl.link.window import Delivery, delivery_port
 
 __all__ = ["Outbox"]
 
 
 class Outbox(wiring.Component):
-    """Sends the results of every frame before `executed`.
+    """Sends the results of every frame that has been executed.
 
     They stay in their slots, so after a rewind they are sent again with no help from the core.
     A query waits only for the frame that is on the line.
     """
 
-    expected: Signal
-    executed: Signal
-    query: Query
+    window: Delivery
+    queries: stream.Interface
     fetch: SlotAccess
     line: stream.Interface
 
@@ -32,9 +31,8 @@ class Outbox(wiring.Component):
         self._parameters = parameters
         super().__init__(
             {
-                "expected": In(8),
-                "executed": In(8),
-                "query": In(QUERY),
+                "window": Out(delivery_port(parameters)),
+                "queries": In(stream.Signature(8 * TOKEN_BYTES, always_ready=True)),
                 "fetch": Out(SlotPort(parameters, writes=False)),
                 "line": Out(stream.Signature(8)),
             }
@@ -44,34 +42,29 @@ class Outbox(wiring.Component):
         m = Module()
         m.submodules.framer = framer = Framer()
         wiring.connect(m, framer.line, wiring.flipped(self.line))
-        fetch, query, content = self.fetch, self.query, framer.content
+        fetch, window, content = self.fetch, self.window, framer.content
 
-        status = Signal(STATUS)
+        status = Signal(SERIAL.status)
         m.d.comb += [
             status.kind.eq(Kind.STATUS),
             status.version.eq(VERSION),
-            status.token.eq(query.token),
-            status.expected.eq(self.expected),
-            status.greeted.eq(query.greeted),
+            status.token.eq(self.queries.payload),
+            status.expected.eq(window.expected),
+            status.greeted.eq(window.greeted),
             status.identity.eq(self._parameters.identity),
         ]
 
         status_byte = Signal(8, reset_less=True)
-        rewind_to = Signal(8, reset_less=True)
         length = Signal(8 * PREFIX_BYTES, reset_less=True)
         seen = Signal(PREFIX_BYTES)  # bit k: byte k has been fetched
         asked = Signal()
-        rewinding = Signal()
         is_status = Signal()
-        results_ready = Signal()
         status_ends = Signal()
         results_end = Signal()
-        position = fetch.offset[: ceil_log2(byte_count(STATUS) + 1)]
+        position = fetch.offset[: ceil_log2(byte_count(SERIAL.status) + 1)]
         m.d.sync += [
             status_byte.eq(status.as_value().word_select(position, 8)),
-            # A difference with a sign: a new host may ask for results that are not yet there.
-            results_ready.eq(~(self.executed + ~fetch.sequence)[7]),
-            status_ends.eq(position == byte_count(STATUS)),
+            status_ends.eq(position == byte_count(SERIAL.status)),
             results_end.eq(seen[-1] & (fetch.offset == length[: len(fetch.offset)])),
         ]
         m.d.comb += content.payload.last.eq(Mux(is_status, status_ends, results_end))
@@ -90,7 +83,7 @@ class Outbox(wiring.Component):
         one_hot(
             m,
             [
-                (idle, asked | results_ready, fetch.valid),
+                (idle, asked | window.pending, fetch.valid),
                 (fetch.valid, fetch.done, measuring),
                 (measuring, 1, content.valid),
                 (content.valid, content.ready & ~content.payload.last, fetch.valid),
@@ -100,14 +93,12 @@ class Outbox(wiring.Component):
         )
         with m.If(idle):
             m.d.sync += fetch.offset.eq(0), seen.eq(0)
-            m.d.sync += is_status.eq(asked), asked.eq(0), rewinding.eq(0)
-        with m.If(idle & rewinding):
-            m.d.sync += fetch.sequence.eq(rewind_to)
-        with m.If(advancing & ~is_status):
-            m.d.sync += fetch.sequence.eq(fetch.sequence + 1), results_ready.eq(0)
-
-        with m.If(query.asked):
+            m.d.sync += is_status.eq(asked), asked.eq(0)
+        with m.If(self.queries.valid):
             m.d.sync += asked.eq(1)
-        with m.If(query.rewind):
-            m.d.sync += rewinding.eq(1), rewind_to.eq(query.sequence)
+        m.d.comb += [
+            fetch.sequence.eq(window.number),
+            window.may_rewind.eq(idle),
+            window.done.eq(advancing & ~is_status),
+        ]
         return m

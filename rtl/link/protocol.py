@@ -1,4 +1,4 @@
-"""What is said on the serial link, defined once for the circuit and for the host's driver.
+"""What is said on the link, defined once for the circuit and for the host's driver.
 
 Layouts are sent least significant byte first.
 """
@@ -18,14 +18,21 @@ from art1.rtl.ports import Opcode, request_layout, result_layout
 
 __all__ = [
     "CRC_BYTES",
+    "DATAGRAMS",
     "ESCAPE",
     "ESCAPE_FLIP",
     "FLAG",
     "IDENTITY",
     "PREFIX_BYTES",
-    "STATUS",
+    "RESULT_SLOT_BYTES",
+    "RUN_BYTES",
+    "SERIAL",
+    "STAMP_BYTES",
     "TOKEN_BYTES",
+    "UDP_PORT",
     "VERSION",
+    "DatagramParameters",
+    "Format",
     "Kind",
     "LinkParameters",
     "Records",
@@ -34,11 +41,16 @@ __all__ = [
 VERSION = 2
 
 FLAG, ESCAPE, ESCAPE_FLIP = 0x7E, 0x7D, 0x20  # as in PPP
-PREFIX_BYTES = 2  # a kind, and a sequence number
 TOKEN_BYTES = 4
 CRC_BYTES = 4
 
+UDP_PORT = 4177
+RUN_BYTES = 4  # a host's random number for its run, which leads every datagram
+STAMP_BYTES = 4
+RESULT_SLOT_BYTES = 1024  # the most results in one frame
+
 _LEAST_FRAME_BYTES = 256  # keeps the overhead of a frame near 5%
+_DATAGRAM_BYTES = 1472  # the most that Ethernet carries without fragments
 _MOST_SLOTS = 64  # far enough below the 256 sequence numbers that old and new never look alike
 
 
@@ -48,6 +60,8 @@ class Kind(IntEnum):
     HELLO = 0x01
     SYNC = 0x02
     REQUESTS = 0x03
+    HOLD = 0x04  # this and RELEASE are for datagrams only
+    RELEASE = 0x05
     STATUS = 0x81
     RESULTS = 0x83
 
@@ -66,16 +80,45 @@ IDENTITY = data.StructLayout(
     }
 )
 
-STATUS = data.StructLayout(
-    {
-        "kind": unsigned(8),
-        "version": unsigned(8),
-        "token": unsigned(8 * TOKEN_BYTES),  # goes first, so what follows is at least as recent
-        "expected": unsigned(8),  # the sequence number of the next REQUESTS frame
-        "greeted": unsigned(8),  # 0 from a reset until a HELLO
-        "identity": IDENTITY,
-    }
-)
+
+@dataclass(frozen=True)
+class Format:
+    """How frames differ between a serial line and datagrams."""
+
+    word_bytes: int  # each part of a frame is padded to whole words
+    number_bytes: int
+    is_shared: bool  # other hosts can reach the board, so one has to hold it
+
+    @property
+    def prefix_bytes(self) -> int:
+        """A kind, and a sequence number."""
+        return 1 + self.number_bytes
+
+    @cached_property
+    def status(self) -> data.StructLayout:
+        return data.StructLayout(
+            {
+                "kind": unsigned(8),
+                "version": unsigned(8),
+                "token": unsigned(8 * TOKEN_BYTES),  # goes first, so what follows is as recent
+                "expected": unsigned(8 * self.number_bytes),  # of the next REQUESTS frame
+                "greeted": unsigned(8),  # 0 from a reset until this host's HELLO
+                "identity": IDENTITY,
+                "stamp": unsigned(8 * STAMP_BYTES * self.is_shared),
+                "held": unsigned(8 * self.word_bytes * self.is_shared),
+            }
+        )
+
+    def padded(self, bits: int) -> int:
+        """The bytes of the whole words that hold `bits`."""
+        return -(-bits // (8 * self.word_bytes)) * self.word_bytes
+
+
+SERIAL = Format(word_bytes=1, number_bytes=1, is_shared=False)
+# A datagram may come late. At a gigabit a second, these numbers last for over three minutes.
+DATAGRAMS = Format(word_bytes=4, number_bytes=3, is_shared=True)
+
+PREFIX_BYTES = SERIAL.prefix_bytes
 
 
 @dataclass(frozen=True)
@@ -83,6 +126,7 @@ class Records:
     """How a core's port words are cut up for frames."""
 
     core: CoreParameters
+    format: Format = SERIAL
 
     @cached_property
     def data_bits(self) -> int:
@@ -102,17 +146,17 @@ class Records:
                 "count": unsigned(8),
                 "taught": unsigned(8),  # 1 if each record begins with a class of its own
                 "record_bytes": unsigned(16),  # for each request; the rest of its data is zero
-                "control": unsigned(8 * _whole_bytes(self.control_bits)),
+                "control": unsigned(8 * self.format.padded(self.control_bits)),
             }
         )
 
     def position(self, field: str) -> int:
         """Of the first byte of a field of the header, in the frame."""
-        return PREFIX_BYTES + self.header[field].offset // 8
+        return self.format.prefix_bytes + self.header[field].offset // 8
 
     @cached_property
     def class_bytes(self) -> int:
-        return _whole_bytes(self.core.class_shape.width)
+        return self.format.padded(self.core.class_shape.width)
 
     @cached_property
     def longest_bytes(self) -> int:
@@ -122,26 +166,34 @@ class Records:
     @cached_property
     def data_bytes(self) -> int:
         """The longest without. Results overwrite records, so a short result must fit in it."""
-        return max(_whole_bytes(self.data_bits), self.short_result_bytes)
+        return max(self.format.padded(self.data_bits), self.short_result_bytes)
 
     @cached_property
     def short_result_bytes(self) -> int:
         """A result up to its prototype, which is all that any request but a READ gets."""
-        return _whole_bytes(result_layout(self.core)["prototype"].offset)
+        return self.format.padded(result_layout(self.core)["prototype"].offset)
 
     @cached_property
     def long_result_bytes(self) -> int:
-        return byte_count(result_layout(self.core))
+        return self.format.padded(result_layout(self.core).size)
+
+    @cached_property
+    def most_requests(self) -> int:
+        """In one frame."""
+        return min(
+            2 ** self.header["count"].width - 1, RESULT_SLOT_BYTES // self.short_result_bytes
+        )
 
     @cached_property
     def overhead_bytes(self) -> int:
         """All of a REQUESTS frame but its records."""
-        return PREFIX_BYTES + byte_count(self.header) + CRC_BYTES
+        run_bytes = RUN_BYTES * self.format.is_shared
+        return run_bytes + self.format.prefix_bytes + byte_count(self.header) + CRC_BYTES
 
 
 @dataclass(frozen=True)
 class LinkParameters:
-    """A link's memory is a ring of slots. Each holds a frame of requests, and then its results."""
+    """A serial link's memory is a ring of slots. Each holds a frame, and then its results."""
 
     core: CoreParameters
     memory_bytes: int  # a power of two
@@ -188,5 +240,21 @@ class LinkParameters:
         )
 
 
-def _whole_bytes(bits: int) -> int:
-    return -(-bits // 8)
+class DatagramParameters(LinkParameters):
+    """Requests wait in a queue of `memory_bytes`, and results in a ring of slots of their own."""
+
+    @property
+    def records(self) -> Records:
+        return Records(self.core, DATAGRAMS)
+
+    @property
+    def frame_bytes(self) -> int:
+        return _DATAGRAM_BYTES
+
+    @property
+    def slots(self) -> int:
+        return 2 ** ceil_log2(self.window + 1)
+
+    @property
+    def window(self) -> int:
+        return self.memory_bytes // self.frame_bytes

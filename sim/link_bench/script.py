@@ -7,7 +7,7 @@ from fractions import Fraction
 from art1.boards.client.frames import FLAG_BYTE, frame
 from art1.rtl.codec import byte_count
 from art1.rtl.link.executor import OUTCOME
-from art1.rtl.link.protocol import ESCAPE, FLAG, STATUS, TOKEN_BYTES, VERSION, Kind
+from art1.rtl.link.protocol import ESCAPE, FLAG, SERIAL, TOKEN_BYTES, VERSION, Kind
 from art1.rtl.ports import Opcode, request_layout, result_layout
 from art1.sim.link_bench.scripted_link import CLOCKS_PER_BIT, LINK, OPERAND_BYTES
 
@@ -96,7 +96,7 @@ class Script:
         """Send a HELLO or a SYNC. Without `rewinds`, the caller says which results follow."""
         token = self.noise(TOKEN_BYTES)
         self.greeted |= kind is Kind.HELLO
-        status = STATUS.const(
+        status = SERIAL.status.const(
             {
                 "kind": Kind.STATUS,
                 "version": VERSION,
@@ -106,7 +106,7 @@ class Script:
                 "identity": LINK.identity,
             }
         )
-        self.expect(status.as_bits().to_bytes(byte_count(STATUS), "little"))
+        self.expect(status.as_bits().to_bytes(byte_count(SERIAL.status), "little"))
         if kind is Kind.SYNC and rewinds:
             self.expect_results(sequence)
         self.send(frame(bytes([kind, sequence % SEQUENCES]) + token))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from art1.boards.client.serial_backend import LinkBackend
+from art1.boards.client.link_backend import LinkBackend
 from art1.boards.presets import PRESETS
 from art1.boards.synthesis import NAME
 from art1.golden.parameters import Rule

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from art1.boards.client.line import BITS_PER_BYTE
-from art1.boards.client.serial_backend import LinkBackend
+from art1.boards.client.link_backend import LinkBackend
 from art1.boards.presets import PRESETS
 from art1.golden.parameters import Rule
 from art1.host.data.reader import read_data

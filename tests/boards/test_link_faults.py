@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from art1.boards.client.serial_backend import LinkBackend
+from art1.boards.client.link_backend import LinkBackend
 from art1.golden.errors import ToolError
 from art1.golden.network import Network
 from art1.golden.operations import Clear, Present, Read

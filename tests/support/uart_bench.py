@@ -10,7 +10,7 @@ from cocotb.triggers import ClockCycles, Timer
 from cocotbext.uart import UartSink, UartSource
 
 from art1.boards.client.line import Line
-from art1.boards.client.serial_backend import LinkBackend
+from art1.boards.client.link_backend import LinkBackend
 from art1.golden.operations import Present, Read
 from art1.golden.parameters import Rule
 from art1.sim.scoreboard import Lockstep

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from art1.boards.client.frames import FLAG_BYTE, FrameReader, frame
-from art1.boards.client.serial_backend import LinkBackend
+from art1.boards.client.link_backend import LinkBackend
 from art1.boards.presets import Preset
 from art1.golden.bits import from_strings
 from art1.golden.errors import InputError, ToolError

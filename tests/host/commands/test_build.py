@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from art1.boards.client.serial_backend import LinkBackend
+from art1.boards.client.link_backend import LinkBackend
 from art1.boards.clocking import choose_clock
 from art1.boards.ecp5 import Ecp5Pll
 from art1.boards.parts import part_of
