@@ -11,12 +11,12 @@ from importlib.metadata import version
 from pathlib import Path
 
 from art1 import golden, rtl
+from art1.boards.build_cache import cached
 from art1.golden.errors import InputError, ToolError
 from art1.rtl.cores import CORES
 from art1.rtl.parameters import CoreParameters
 from art1.rtl.ports import Core
 from art1.rtl.verilog import to_verilog
-from art1.sim.toolchain.cache import cached
 from art1.sim.toolchain.compilers import Design
 from art1.sim.toolchain.tools import python_path
 

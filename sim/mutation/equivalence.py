@@ -6,11 +6,11 @@ from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from art1.boards.build_cache import cached
 from art1.boards.yowasp import run_tool
 from art1.golden.errors import ToolError
 from art1.sim.formal.abc import run_abc
 from art1.sim.mutation.netlist import SELECT_BITS, TOP, Mutants
-from art1.sim.toolchain.cache import cached
 
 __all__ = ["Miter"]
 

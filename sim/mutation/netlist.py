@@ -9,8 +9,8 @@ from pathlib import Path
 from amaranth.back import rtlil  # pyright: ignore[reportAttributeAccessIssue]
 from amaranth.lib import wiring
 
+from art1.boards.build_cache import cached
 from art1.boards.yowasp import run_tool
-from art1.sim.toolchain.cache import cached
 
 __all__ = ["SELECT_BITS", "TOP", "Mutants", "mutate"]
 

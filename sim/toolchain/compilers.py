@@ -13,8 +13,8 @@ from tempfile import TemporaryDirectory
 
 from cocotb_tools import config
 
+from art1.boards.build_cache import cached
 from art1.golden.errors import ToolError
-from art1.sim.toolchain.cache import cached
 from art1.sim.toolchain.tools import Simulator, failure_reason, tools_prefix
 
 __all__ = ["Design", "compile_design"]

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from art1.sim.toolchain.cache import cached
+from art1.boards.build_cache import cached
 
 
 @pytest.fixture(autouse=True)
