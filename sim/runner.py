@@ -81,6 +81,7 @@ class BenchRun:
                 stdout=log,
                 stderr=log,
                 pass_fds=pass_fds,
+                process_group=0,  # it outlives Ctrl-C, so that its network can still be saved
             )
 
     def __enter__(self) -> Self:
