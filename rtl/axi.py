@@ -6,6 +6,7 @@ from amaranth.hdl import Cat, ClockDomain, ClockSignal, Module, ResetSignal, Sig
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
+from art1.rtl.buses.startup import add_guarded_core
 from art1.rtl.codec import byte_count
 from art1.rtl.parameters import CoreParameters, Preload
 from art1.rtl.ports import Core, request_layout, result_layout
@@ -18,6 +19,7 @@ class AxiCore(wiring.Component):
 
     TDATA is a port word without its tag, padded to whole bytes. The tag is TUSER, which exists only
     if it has any bits. It and TLAST go from each request to its result. No latency is added.
+    TREADY and TVALID are low during a reset, and for `STARTUP_CYCLES` after configuration.
     """
 
     aclk: Signal
@@ -56,13 +58,13 @@ class AxiCore(wiring.Component):
         m = Module()
         m.domains.sync = ClockDomain()
         m.d.comb += ClockSignal().eq(self.aclk), ResetSignal().eq(~self.aresetn)
-        m.submodules.core = core = self.core
+        requests, results = add_guarded_core(m, self.core)
 
         request = data.View(self.request_layout, self.s_axis_tdata[: self.request_layout.size])
         result = Signal(self.result_layout)
         for source, target, layout in (
-            (request, core.requests.payload, self.request_layout),
-            (core.results.payload, result, self.result_layout),
+            (request, requests.payload, self.request_layout),
+            (results.payload, result, self.result_layout),
         ):
             m.d.comb += (target[name].eq(source[name]) for name in layout.members if name != "tag")
 
@@ -71,12 +73,12 @@ class AxiCore(wiring.Component):
             tag_in.append(self.s_axis_tuser)
             tag_out.append(self.m_axis_tuser)
         m.d.comb += [
-            core.requests.payload.tag.eq(Cat(tag_in)),
-            core.requests.valid.eq(self.s_axis_tvalid),
-            self.s_axis_tready.eq(core.requests.ready),
+            requests.payload.tag.eq(Cat(tag_in)),
+            requests.valid.eq(self.s_axis_tvalid),
+            self.s_axis_tready.eq(requests.ready),
             self.m_axis_tdata.eq(result),
-            Cat(tag_out).eq(core.results.payload.tag),
-            self.m_axis_tvalid.eq(core.results.valid),
-            core.results.ready.eq(self.m_axis_tready),
+            Cat(tag_out).eq(results.payload.tag),
+            self.m_axis_tvalid.eq(results.valid),
+            results.ready.eq(self.m_axis_tready),
         ]
         return m

@@ -12,6 +12,7 @@ from art1.golden.operations import (
     Answer,
     Clear,
     Configure,
+    Nearest,
     Operation,
     Present,
     Read,
@@ -40,7 +41,7 @@ def make_vectors(parameters: CoreParameters, preload: Preload) -> list[Vector]:
     """From the state after a reset, and then seeded operations of every kind at the full width."""
     untagged, n = replace(parameters, tag_bits=0), parameters.inputs
     loaded = Network(preload.width, preload.rule, parameters.categories)
-    loaded.write_prototypes(preload.prototypes)
+    loaded.write_state(preload.state)
     fresh = Network(n, Preload.empty(parameters).rule, parameters.categories)
 
     vectors, tags = [], Random(0)
@@ -50,11 +51,13 @@ def make_vectors(parameters: CoreParameters, preload: Preload) -> list[Vector]:
     ):
         codec = Codec(untagged, network.inputs)
         results = (fields for answer in network.execute(operations) for fields in _fields(answer))
+        layout = codec.result_layout
         for request, fields in zip(codec.encode(operations), results, strict=True):
+            present = {name: value for name, value in fields.items() if layout[str(name)].width}
             vectors.append(
                 Vector(
                     int.from_bytes(request.tobytes(), "little"),
-                    codec.result_layout.const(fields).as_bits(),
+                    layout.const(present).as_bits(),
                     tags.getrandbits(1 + parameters.tag_bits),
                 )
             )
@@ -65,10 +68,11 @@ def _from_reset(preload: Preload) -> Iterator[Operation]:
     """No CONFIGURE comes first, so the answers depend on the settings that were built in."""
     random, count = np.random.default_rng(0), len(preload.prototypes)
     chosen = np.unique(np.linspace(0, count - 1, min(count, _MODEL_SAMPLES), dtype=int))
-    yield from map(Read, [*chosen.tolist(), count])
+    yield from map(Read, [*chosen.tolist(), count, preload.state.hand])
     templates = preload.prototypes[chosen] if count else random.random((4, preload.width)) < 0.5
     for learn in False, True, True:
-        yield Present(templates ^ (random.random(templates.shape) < _NOISE), learn, learn)
+        patterns = templates ^ (random.random(templates.shape) < _NOISE)
+        yield from (Nearest(patterns), Present(patterns, learn, learn))
 
 
 def _random_operations(parameters: CoreParameters) -> Iterator[Operation]:
@@ -84,8 +88,15 @@ def _random_operations(parameters: CoreParameters) -> Iterator[Operation]:
 def _fields(answer: Answer) -> Iterator[dict[str | int, int]]:
     """Of each result word. Those that are left out are zero."""
     if isinstance(answer, Receipt):
-        prototype = int((answer.prototype or "0")[::-1], 2)
-        yield {"status": int(answer.status), "category": answer.committed, "prototype": prototype}
+        yield {
+            "status": int(answer.status),
+            "category": answer.committed,
+            "class_": answer.class_ + 1,
+            "prototype": int((answer.prototype or "0")[::-1], 2),
+            "marked": answer.marked,
+            "at_hand": answer.at_hand,
+        }
         return
     for result in answer.tolist():
-        yield {name: max(value, 0) for name, value in zip(RESULT.names or (), result, strict=True)}
+        fields: dict[str | int, int] = dict(zip(RESULT.names or (), result, strict=True))
+        yield fields | {"category": max(fields["category"], 0), "class_": fields["class_"] + 1}

@@ -2,7 +2,7 @@
 
 import operator
 import re
-import subprocess
+import sys
 from ast import literal_eval
 from csv import DictReader
 from pathlib import Path
@@ -13,44 +13,31 @@ from art1.golden.bits import to_strings
 from art1.golden.errors import CheckError
 from art1.host.data.reader import read_data
 from art1.host.data.settings import ReadSettings
+from art1.host.export.raw_inputs import raw_inputs
+from art1.host.model import load_model
 from art1.sim.runner import Design, run_bench
-from art1.sim.toolchain.tools import find_simulator
 from support.axi_bench import EXPORTED
 from support.command import output, refusal, result
 from support.datasets import BITS, FRUIT, write
+from support.exports import check_lint, export, options_for, page_block, printed, shell
 from support.link import clustered
 from support.netlist import simulatable
 
-SMALL = (
-    *("--inputs", EXPORTED.inputs, "--categories", EXPORTED.categories),
-    *("--lanes", EXPORTED.lanes, "--tag-bits", EXPORTED.tag_bits),
-)
+SMALL = options_for(EXPORTED)
 VERILOG, PAGE = Path("art1.v"), Path("art1.md")
-
-
-def export(*options):
-    output("export", "--out", ".", *options)
-
-
-def shell(command, simulator="icarus"):
-    environment = find_simulator(simulator).environment()
-    return subprocess.run(
-        command, shell=True, env=environment, capture_output=True, text=True, timeout=120
-    )
 
 
 def run_plain_bench(page=PAGE):
     """By the command that the page gives."""
-    return shell(re.search(r"```sh\n(.*)\n", page.read_text())[1])
+    return shell(page_block("sh", page))
 
 
 def break_verilog(port, replacement):
     """Put `replacement`, an expression of `inner`, between the core and one of its outputs."""
-    top, end, rest = VERILOG.read_text().partition("endmodule")
-    declared = re.search(rf"  output (\[\d+:0\] )?{port};\n  wire .*\n", top)
-    before, after = top[: declared.end()], re.sub(rf"\b{port}\b", "inner", top[declared.end() :])
-    wiring = f"wire {declared[1] or ''}inner;\nassign {port} = {replacement};\n"
-    VERILOG.write_text(before + wiring + after + end + rest)
+    text = VERILOG.read_text()
+    bits = re.search(rf"output wire (\[\d+:0\] )?{port}", text)[1] or ""
+    wiring = f"wire {bits}inner; assign {port} = {replacement}; assign inner ="
+    VERILOG.write_text(text.replace(f"assign {port} =", wiring))
 
 
 def bit_ranges(heading):
@@ -67,7 +54,8 @@ def bit_ranges(heading):
         ("--inputs", 1, "--categories", 1),
         ("--inputs", 9, "--categories", 20, "--lanes", 9, "--tag-bits", 255),
         ("--inputs", 70, "--categories", 5, "--word", 16, "--L", "3/2"),
-        ("--core", "textbook", *SMALL),
+        ("--inputs", 12, "--categories", 7, "--lanes", 2, "--classes", 5, "--replacement"),
+        ("--core", "textbook", *SMALL, "--classes", 1, "--replacement"),
     ],
     ids=lambda options: " ".join(map(str, options)),
 )
@@ -76,8 +64,7 @@ def test_the_plain_bench_passes_and_the_verilog_is_clean(options):
     finished = run_plain_bench()
     assert (finished.returncode, finished.stderr) == (0, "")
     assert int(re.match(r"PASS: (\d+) vectors", finished.stdout)[1]) > 250
-    lint = shell("verilator --lint-only art1.v", "verilator")
-    assert (lint.returncode, lint.stderr) == (0, "")
+    check_lint(VERILOG)
     assert not re.search(r"\\|\$(?!signed)", VERILOG.read_text())
 
 
@@ -96,7 +83,7 @@ def test_a_model_is_built_in_with_its_rule_and_its_own_width(core):
     ("port", "replacement", "reason"),
     [
         ("m_axis_tdata", "inner ^ (inner[3:0] == 1) << 4", "the result is wrong"),
-        ("m_axis_tuser", "inner & 31", "the result is wrong"),
+        ("m_axis_tuser", "inner & 31", "TLAST or TUSER is wrong"),
         ("m_axis_tlast", "s_axis_tlast ? 'bx : inner", "an output is X"),
         ("m_axis_tvalid", "0", "no result came"),
         ("m_axis_tvalid", "1", "a result has no request"),
@@ -134,9 +121,19 @@ def test_against_an_independent_model_of_the_streams(core):
     run_bench(Design("art1", VERILOG.read_text()), "support.axi_bench")
 
 
+@pytest.mark.parametrize("core", ["pipelined", "textbook"])
+def test_a_reset_keeps_a_built_in_model_and_what_it_has_learned(core):
+    rows = write("data", "\n".join(to_strings(clustered(0, 3, EXPORTED.inputs))))
+    output("fit", rows, "--vigilance", 0.9, "--save", "m.json")
+    export("--model", "m.json", "--core", core, *SMALL)
+    environment = {"MODEL": str(Path("m.json").absolute())}
+    design = Design("art1", VERILOG.read_text())
+    run_bench(design, "support.axi_bench", tests="block_ram|built_in", environment=environment)
+
+
 def test_that_bench_fails_when_a_result_does_not_wait_to_be_taken():
     export(*SMALL)
-    broken = VERILOG.read_text().replace("(m_axis_tready)", "(1'b1)")
+    broken = re.sub(r"m_axis_tready(?=\s+&)", "1'b1", VERILOG.read_text())
     with pytest.raises(CheckError):
         run_bench(Design("art1", broken), "support.axi_bench", tests="idle=0/back_pressure=0.7")
 
@@ -144,7 +141,7 @@ def test_that_bench_fails_when_a_result_does_not_wait_to_be_taken():
 def test_the_pages_script_keeps_the_contents_of_ice40_block_ram():
     output("fit", write("data", "\n".join(to_strings(clustered(0, 30, 9)))), "--save", "m.json")
     export("--model", "m.json", "--categories", 64, "--lanes", 1)
-    script = re.search(r"(?s)```yosys\n(.*?)\n```", PAGE.read_text())[1].replace("\n", "; ")
+    script = page_block("yosys").replace("\n", "; ")
     VERILOG.write_text(simulatable("ice40", script, Path()))
     assert "  SB_RAM40_4K #(" in VERILOG.read_text().partition("module art1(")[2]
     assert "PASS" in run_plain_bench().stdout
@@ -192,19 +189,82 @@ def test_the_pages_encoding_gives_the_models_bits():
 
 
 def test_two_exports_with_their_own_names_share_a_design():
-    export("--name", "left", *SMALL)
-    export("--name", "right", "--inputs", 3, "--categories", 2)
-    assert shell("iverilog left.v right.v").returncode == 0
-    assert "PASS" in run_plain_bench(Path("right.md")).stdout
+    export("--name", "a", *SMALL)
+    export("--name", "a_core", "--inputs", 3, "--categories", 2)
+    assert printed("iverilog a.vh a_core.vh a.v a_core.v") == ""
+    assert "PASS" in run_plain_bench(Path("a_core.md")).stdout
+
+
+@pytest.mark.parametrize("job", ["--classify", "--detect", "--epochs=1", None])
+def test_the_pages_wiring_passes_lint(job):
+    if job:
+        output("fit", write("fruit.csv", FRUIT), "--label", "kind", job, "--save", "m.json")
+    export("--core", "textbook", *(("--model", "m.json") if job else SMALL))
+    sources = raw_inputs(load_model("m.json").encoding) if job else []
+    ports = [f", input [{s.wiring.shape.width - 1}:0] {s.wiring.port}" for s in sources]
+    wiring = page_block("verilog")
+    write("top.v", f"module top(input clock, reset, valid{''.join(ports)});\n{wiring}\nendmodule\n")
+    printed("verilator --lint-only top.v", "verilator")
+    assert ("ART1_NEAREST" in wiring, "alarm" in wiring) == (job == "--classify", job == "--detect")
+
+
+def test_a_models_classes_marks_and_hand_are_built_in():
+    options = "--label", "kind", "--classify", "--replace", "--categories", 3, "--vigilance", 0.9
+    output("fit", write("fruit.csv", FRUIT), *options, "--save", "m.json")
+    state = load_model("m.json").state
+    assert "replacement" in export("--model", "m.json")
+    first_read = re.search(r"vector\(0, \w+'h\w+, \w+'h(\w+)", Path("art1_tb.v").read_text())[1]
+    low, width = bit_ranges("Results")["class"]
+    assert (int(first_read, 16) >> low) % 2**width == state.classes[0] + 1 > 0
+    assert "PASS" in run_plain_bench().stdout
+
+
+def test_an_estimate_counts_the_cells_of_both_families():
+    estimate = export("--core", "textbook", "--inputs", 1, "--categories", 1, "--estimate")
+    assert re.search(r"iCE40, art1: .*\d SB_LUT4.*\nECP5, art1: .*\d LUT4", estimate)
+
+
+def test_the_users_own_lint_warnings_still_show():
+    export("--inputs", 1, "--categories", 1)
+    mine = "module mine(input [3:0] a, output [1:0] y); assign y = a; endmodule\n"
+    write("both.v", VERILOG.read_text() + mine)
+    assert "WIDTH" in shell("verilator --lint-only --top-module mine both.v", "verilator").stderr
+
+
+def test_fusesoc_runs_every_target_and_sees_a_failure():
+    output("fit", write("fruit.csv", FRUIT), "--label", "kind", "--save", "m.json")
+    export("--model", "m.json", "--name", "on")
+    fusesoc = f"XDG_CACHE_HOME=. {sys.executable} -m fusesoc.main --cores-root . run --target"
+    for target in "lint", "lint_encoder":
+        assert shell(f"{fusesoc} {target} on", "verilator").returncode == 0
+    assert "PASS" in shell(f"{fusesoc} sim on").stdout
+    write("on_tb.v", Path("on_tb.v").read_text().replace("result !== ", "result === "))
+    assert shell(f"{fusesoc} sim on").returncode != 0
+
+
+def test_a_model_gets_a_small_core_unless_more_is_asked_for():
+    output("fit", write("data", BITS), "--save", "m.json")
+    count = len(result("show", "m.json")["prototypes"])
+    assert f"6 inputs × {count} categories, L = 2, 1 × 6 bits" in export("--model", "m.json")
+    assert "6 inputs × 9 categories, L = 2, 3 × 6" in export(
+        "--model", "m.json", "--categories", 9, "--lanes", 3
+    )
+    output("fit", "data", "--categories", 11, "--save", "m.json")
+    assert "6 inputs × 11 categories" in export("--model", "m.json")
+    assert not Path("art1_encoder.v").exists()
 
 
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (("--name", "2fast"), "no digit first"),
+        (("--name", "2fast"), "a letter first"),
         (("--name", "../up"), "letters, digits and _"),
         (("--name", "logic", *SMALL), "is a keyword"),
+        (("--name", "a_encoder"), "part of another export"),
+        (("--name", "aclk", *SMALL), "the name of a port"),
         (("--tag-bits", 256), "--tag-bits"),
+        (("--tag-bits", 1, "--bus", "wishbone"), "only --bus axi-stream"),
+        (("--model", "m.json", "--column", "u8"), "whose data has numbers"),
         (("--model", "m.json", "--inputs", 5), "6 bits a pattern, and the core 5"),
         (("--model", "m.json", "--categories", 1), "the core holds 1"),
         (("--model", "m.json", "--L", 3), "trained with L = 2, not 3"),

@@ -1,0 +1,1 @@
+"""What stands between a core and a bus in someone's own design."""
