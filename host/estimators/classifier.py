@@ -36,7 +36,8 @@ class ARTMAP(ClassifierMixin, EncodingEstimator):
         By default `fit` takes the highest that fits in `categories`, or else in 256. If
         `partial_fit` comes first, it cannot know the data to come, and takes 0.75.
     levels : int, default=None
-        The equal steps in the code of a numeric column: 8 by default.
+        The equal steps in the code of a numeric column. By default 8, or up to 32 where the
+        pattern still fits in 128 bits.
     threshold : float, default=None
         For images and counts: one bit for each number, which is on from here upwards.
     complement : bool, default=None

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from math import ceil
 
 import numpy as np
 from numpy.typing import NDArray
@@ -90,9 +91,12 @@ class Prediction:
 
 
 def predict(runner: Runner, data: Dataset) -> Prediction:
-    requests = Present(data.patterns, commit=False, refine=False), Nearest(data.patterns)
-    presented, nearest = np.split(runner.run("predicting", requests), 2)
-    model = runner.model
+    """A nearest category that passes vigilance is the winner, so only the rest are presented."""
+    model, nearest = runner.model, runner.run("finding the nearest", [Nearest(data.patterns)])
+    sizes, size_of_row = np.unique(nearest["input_size"], return_inverse=True)
+    least_overlaps = np.array([ceil(model.rule.vigilance * size) for size in sizes.tolist()])
+    presented, rest = nearest.copy(), nearest["overlap"] < least_overlaps[size_of_row]
+    presented[rest] = runner.run("labelling", [Present(data.patterns[rest], False, False)])
     return Prediction(model, data, presented, nearest, model.prototypes, nearest["category"])
 
 

@@ -37,6 +37,7 @@ __all__ = [
 FALSE_ALARMS = Fraction(1, 100)
 _LEVELS = 8
 _WIDTH = 128  # the bits of most presets, which a narrow table fills with more levels
+_MARGIN = 1 / 6  # one of the eight steps at each end is for numbers beyond those seen
 _WORN = 0.5  # prototypes are worn if they keep less than this share of their members' ones
 _TOLERATED_MISS = 0.25  # of a wanted count, for prototypes that are not worn
 _TRIAL_ROWS = 20_000
@@ -56,7 +57,9 @@ def reading_defaults(job: Job) -> dict[str, Any]:
     """Fields of `ReadSettings`."""
     if job is Job.CLUSTER:
         return {}
-    return {"default_levels": _LEVELS, "default_width": _WIDTH, "default_complement": True}
+    margin = _MARGIN if job is Job.DETECT else 0
+    defaults = {"levels": _LEVELS, "width": _WIDTH, "margin": margin, "complement": True}
+    return {f"default_{name}": value for name, value in defaults.items()}
 
 
 def new_model(job: Job, encoding: Encoding) -> Model:

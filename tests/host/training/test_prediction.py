@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 
 from art1.golden.parameters import Rule
+from art1.host.data.encoding import BitEncoding
 from art1.host.data.reader import read_data
 from art1.host.model import Job, Model
 from art1.host.training.backends import golden_runner
 from art1.host.training.prediction import Learner, predict
+from art1.host.training.trainer import Schedule
 
 DIGITS = read_data("sample:digits")
 
@@ -40,3 +42,15 @@ def test_a_learner_answers_each_row_as_the_network_stood_before_it(job):
             assert single.current().state == single.model.state
     assert whole.current().as_json() == single.current().as_json()
     assert 12 < np.count_nonzero(at_once.novel) < 150
+
+
+@pytest.mark.parametrize("vigilance", ["0.3", "1/2", "0.7"])
+def test_predictions_equal_those_of_presenting_every_row(vigilance):
+    data = replace(
+        DIGITS,
+        patterns=DIGITS.patterns[:, :64] & DIGITS.patterns[::-1, :64],
+        encoding=BitEncoding(64),
+    )
+    runner = golden_runner(Model.untrained(Rule(vigilance), True, data.encoding))
+    runner.model = runner.train(data.patterns[:100], Schedule()).model
+    assert (predict(runner, data).presented == runner.backend.predict(data.patterns)).all()

@@ -116,7 +116,10 @@ def test_a_detector_keeps_to_its_rate_on_fresh_rows(rate):
     assert found["calibration"]["held_out"] == 1000
     assert 0 < found["calibration"]["alarms"] <= rate * 1000
     fresh = result("predict", "m.json", write("fresh", as_csv(readings(1, 3000))))
-    assert rate / 10 < np.mean(fresh["novel"]) < 2 * rate
+    one_bit_more = Fraction(found["vigilance"]) + Fraction(2, found["bits"])
+    stricter = result("predict", "m.json", "fresh", "--vigilance", one_bit_more)
+    assert 0 < np.mean(fresh["novel"]) < 2 * rate
+    assert np.mean(stricter["novel"]) > rate
     assert fresh["novel"] == [label < 0 for label in fresh["labels"]]
 
 
