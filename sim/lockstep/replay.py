@@ -112,7 +112,7 @@ def _records(operations: list[Operation]) -> list[dict[str, object]]:
                     for bits, class_ in zip(to_strings(patterns), taught, strict=True)
                 ]
             case Nearest(patterns):
-                records += [{"op": "nearest", "bits": bits} for bits in to_strings(patterns)]
+                records.extend({"op": "nearest", "bits": bits} for bits in to_strings(patterns))
             case Configure(rule):
                 records.append({"op": "configure", "rule": asdict(rule)})
             case Read(category):
