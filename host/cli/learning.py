@@ -34,7 +34,7 @@ from art1.host.system.safe_writes import (
     reserved,
     write_atomically,
 )
-from art1.host.training.backends import Target, learning
+from art1.host.training.backends import Target, learning, room_on
 from art1.host.training.class_names import index_classes
 from art1.host.training.recipes import (
     FALSE_ALARMS,
@@ -125,7 +125,8 @@ def prepare(
         model = board.adopted_by(model, has_vigilance=arguments.vigilance is not None)
     plan = Plan(replace(model, job=job), Schedule(arguments.epochs, arguments.shuffle))
     # A recipe chooses only what neither an option nor a model has given.
-    room = None if saved or arguments.vigilance else target.size.room(model.rule)
+    is_open = job is not Job.CLUSTER and not saved and arguments.vigilance is None
+    room = room_on(target, model.rule) if is_open else None
     with notice_if_slow("searching for the vigilance"):
         if job is Job.CLASSIFY:
             return data, _plan_classifier(plan, data, room)

@@ -14,7 +14,7 @@ from art1.golden.errors import InputError
 from art1.golden.operations import NO_CLASS, Classes, Nearest
 from art1.host.estimators.base import EncodingEstimator, Matrix, Number, schedule_of
 from art1.host.model import Job, Model
-from art1.host.training.backends import predicting
+from art1.host.training.backends import predicting, room_on
 from art1.host.training.recipes import Plan, new_model, plan_classifier
 from art1.host.training.trainer import Schedule
 
@@ -127,7 +127,7 @@ class ARTMAP(ClassifierMixin, EncodingEstimator):
         model = self._configured(model, vigilance if self.vigilance is None else self.vigilance)
         model, classes = _index(model, y)
         check_consistent_length(data.patterns, classes)
-        room = self._target().size.room(model.rule) if searches else None
+        room = room_on(self._target(), model.rule) if searches else None
         plan = plan_classifier(Plan(model, schedule), data.patterns, classes, room)
         self.labels_ = self._train(X, data.patterns, plan, afresh=afresh).labels.astype(np.intp)
         return self

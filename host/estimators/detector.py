@@ -9,7 +9,7 @@ from sklearn.base import OutlierMixin
 
 from art1.host.estimators.base import EncodingEstimator, Matrix, Number
 from art1.host.model import Job, Model, check_rate
-from art1.host.training.backends import predicting
+from art1.host.training.backends import predicting, room_on
 from art1.host.training.prediction import Prediction, predict
 from art1.host.training.recipes import Plan, new_model, plan_detector
 from art1.host.training.trainer import Schedule
@@ -83,7 +83,7 @@ class NoveltyDetector(OutlierMixin, EncodingEstimator):
         model = new_model(self._job, data.encoding)
         if self.vigilance is None:
             model = self._configured(model, model.rule.vigilance)
-            room = self._target().size.room(model.rule)
+            room = room_on(self._target(), model.rule)
         else:
             model, room, rate = self._configured(model, self.vigilance), None, None
         plan = plan_detector(Plan(model, Schedule()), data.patterns, room, rate)

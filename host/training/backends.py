@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from art1.rtl.parameters import CoreParameters
     from art1.sim.simulation import Simulation
 
-__all__ = ["Target", "following", "golden_runner", "learning", "predicting", "simulate"]
+__all__ = ["Target", "following", "golden_runner", "learning", "predicting", "room_on", "simulate"]
 
 _SERIAL = "serial:"
 
@@ -57,6 +57,16 @@ class Target:
     @property
     def port(self) -> str | None:
         return self.backend.removeprefix(_SERIAL) if self.backend.startswith(_SERIAL) else None
+
+
+def room_on(target: Target, rule: Rule) -> int:
+    """The categories that a recipe may fill. A large board gets the same model as the others."""
+    room = target.size.room(rule)
+    if not target.port:
+        return room
+    from art1.host.training.board_backup import examine
+
+    return min(room, examine(target.port, target.baud).parameters.categories)
 
 
 def golden_runner(model: Model, *, shows_progress: bool = False) -> Runner:

@@ -22,11 +22,11 @@ from support.link import clustered
 
 
 @contextmanager
-def virtual_board():
+def virtual_board(*options):
     """The process, and its port."""
     art1 = Path(sys.executable).with_name("art1")
     command = [art1, "virtual-board", "--preset", "icebreaker", "--baud", str(PRESET_BAUD)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen([*command, *options], stdout=subprocess.PIPE, text=True) as process:
         try:
             yield process, process.stdout.readline().strip()
         finally:
@@ -102,6 +102,30 @@ def test_a_backup_has_the_encoding_and_the_rule_of_its_own_run(port):
     output("fit", write("fruit.csv", FRUIT), *serial)
     [backup] = Path().glob("art1/boards/*.json")
     assert backup.read_text() == Path("m.json").read_text()
+
+
+def test_pieces_equal_one_run_with_classes_marks_and_hand(digits):
+    rows = [f"{bits},{row % 3}\n" for row, bits in enumerate(to_strings(digits[:60, 18:24]))]
+    options = ["--classify", "--label", 2, "--no-complement", "--vigilance", 0.6, "--replace"]
+    output(
+        "fit", write("whole", "".join(rows)), *options, "--categories", 4, "--save", "whole.json"
+    )
+    core = "--inputs 8 --categories 4 --lanes 1 --classes 3 --replacement"
+    with virtual_board(*core.split()) as (_, port):
+        serial = "--backend", f"serial:{port}"
+        first, second, third = (write(f"{n}", "".join(rows[n : n + 20])) for n in (0, 20, 40))
+        output("cosim", first, *options, "--categories", 4, "--save", "m.json", *serial)
+        output("fit", write("other", "101\n"), *serial)
+        output("cosim", second, "--model", "m.json", "--save", "m.json", *serial)
+        assert output("predict", "m.json", third, *serial) == output("predict", "m.json", third)
+        output("cosim", third, "--resume", "--save", "m.json", *serial)
+    assert Path("m.json").read_text() == Path("whole.json").read_text()
+
+
+def test_a_feature_that_the_board_lacks_is_refused(port):
+    fit = "fit", write("fruit.csv", FRUIT), "--label", "kind", "--backend", f"serial:{port}"
+    assert "built without classes" in refusal(*fit, "--classify")
+    assert "built without replacement" in refusal(*fit, "--replace")
 
 
 def test_wider_data_and_another_L_are_refused(port):

@@ -95,6 +95,7 @@ def test_a_record_counts_only_while_the_board_still_holds_it(board):
     assert "no record" in refusal("fit", "colours", "--resume", *SERIAL)
 
 
-def test_a_board_that_lacks_a_feature_is_refused(board):
-    line = refusal("fit", write("data", BITS), "--replace", *SERIAL)
-    assert "the board on board cannot run this: the core was built without replacement" in line
+def test_a_recipe_fills_no_more_than_a_small_board_holds(board):
+    found = result("fit", write("data", BITS), "--detect", "--no-complement", *SERIAL)
+    assert "fits in 4 categories" in found["notes"][0]
+    assert found["epochs"][0]["statuses"]["FULL"] == 0
