@@ -9,7 +9,9 @@ __all__ = [
     "MISSING",
     "class_key",
     "fold",
+    "is_amount",
     "is_bit_string",
+    "is_data",
     "is_missing_number",
     "is_number",
     "parse_number",
@@ -24,6 +26,7 @@ _GROUPED = {  # by decimal mark: the other mark, a space or an apostrophe may se
     ".": re.compile(r"[-+]?[1-9]\d{0,2}([,\s'’])\d{3}(\1\d{3})*(\.\d*)?"),
     ",": re.compile(r"[-+]?[1-9]\d{0,2}([.\s'’])\d{3}(\1\d{3})*(,\d*)?"),
 }
+_WITH_UNIT = re.compile(r"[-+(]?([$€£¥]\s?-?\d[\d.,\s]*\)?|\d[\d.,\s]*[^\d.,\s]{1,4})")
 _BIT_STRING = re.compile("[01]+(_[01]+)*")
 _LONGEST_QUOTE = 40
 
@@ -53,6 +56,17 @@ def parse_number(text: str, decimal: str) -> float:
 
 def is_number(text: str) -> bool:
     return any(isfinite(parse_number(text, decimal)) for decimal in ".,")
+
+
+def is_amount(text: str) -> bool:
+    """Whether it is a number, perhaps with a unit or a currency."""
+    return is_number(text) or _WITH_UNIT.fullmatch(text) is not None
+
+
+def is_data(text: str) -> bool:
+    """Whether it is a number, a truth value, or a bit string with perhaps a slip in it."""
+    is_bits = text.startswith(("0", "1")) and 2 * sum(map(text.count, "01")) > len(text)
+    return is_bits or is_number(text) or text.lower() in BOOLEANS
 
 
 def is_missing_number(text: str) -> bool:

@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 from art1.golden.errors import InputError
 from art1.host.data.cells import BOOLEANS, is_missing_number, parse_number, printable
 
-__all__ = ["SAMPLE_ROWS", "Column", "check_table_size", "columns_of"]
+__all__ = ["Column", "check_table_size", "columns_of"]
 
-SAMPLE_ROWS = 500  # enough to tell what kind of thing a file or a column holds
+_SAMPLE_ROWS = 500  # enough to tell what kind of thing a file or a column holds
 _MAX_COLUMNS = 10_000
 _MAX_CELLS = 200_000_000
 
@@ -46,6 +46,10 @@ class Column:
     def is_text(self) -> bool:
         return isinstance(self.spellings.dtype, StringDType)
 
+    @property
+    def first_place(self) -> str:
+        return f"{self.source}: line {self.lines[0]}"
+
     def error(self, problem: str, row: int | None = None) -> InputError:
         line = "" if row is None else f"line {self.lines[row]}, "
         name = f" ({printable(self.name)})" if self.name else ""
@@ -56,6 +60,11 @@ class Column:
 
     def cells(self) -> list[str]:
         return list(map(self._texts().__getitem__, self.codes.tolist()))
+
+    def cells_with(self, part: str) -> list[str]:
+        """A sample of the different cells that contain `part`."""
+        cells = self.spellings[np.strings.find(self.spellings, part) >= 0]
+        return cells[:: len(cells) // _SAMPLE_ROWS + 1].tolist()
 
     def rows_like(self, row: int) -> NDArray[np.intp]:
         """All rows with the same cell as `row`."""
@@ -72,7 +81,7 @@ class Column:
     @cached_property
     def sample(self) -> Counter[str]:
         """The first cell, and others from all through the column."""
-        codes, times = np.unique(self.codes[:: -(-len(self) // SAMPLE_ROWS)], return_counts=True)
+        codes, times = np.unique(self.codes[:: -(-len(self) // _SAMPLE_ROWS)], return_counts=True)
         sample: Counter[str] = Counter()
         for spelling, rows in zip(self.spellings[codes].tolist(), times.tolist(), strict=True):
             sample[str(spelling)] += rows
@@ -106,6 +115,10 @@ class Column:
         unread = np.isnan(self._parsed)
         unread[unread] = [not is_missing_number(str(text)) for text in self.spellings[unread]]
         return np.flatnonzero(unread[self.codes])
+
+    @property
+    def counts_up(self) -> bool:
+        return len(self.spellings) >= len(self) and bool((np.diff(self.numbers) == 1).all())
 
     @property
     def is_empty(self) -> bool:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from art1.golden.bits import Bits
 from art1.golden.errors import InputError
-from art1.host.data import guesses
+from art1.host.data import guesses, sanity_checks
 from art1.host.data.binary import bits_of, thresholded
 from art1.host.data.cells import class_key, printable, quoted
 from art1.host.data.column import Column, columns_of
@@ -20,6 +20,10 @@ from art1.host.data.settings import ReadSettings
 
 __all__ = ["Dataset", "check_agrees", "encoded"]
 
+_BIT_STRINGS = (
+    "it holds bit strings that a spreadsheet has rounded, or beside columns that do not: "
+    "name those with --label or --ignore, or add --text {0} or --numeric {0}"
+)
 _LEFT_OUT = {
     Role.LABEL: "the label",
     Role.IDENTIFIER: "left out, as an identifier",
@@ -164,12 +168,12 @@ def _from_table(
     else:
         selection = select(columns, settings, lambda c: guess and guesses.is_identifier(c))
     inputs, decimal = selection.having(Role.INPUT), settings.decimal
-    if decimal or table.separator is None:
-        inputs = [c if decimal in (None, ".") else replace(c, decimal=decimal) for c in inputs]
-    else:
-        inputs, decimal = _with_marks(selection, settings, encoding, table.separator)
+    if decimal is None and table.separator:
+        decimal = _decimal_mark(columns, selection, settings, encoding, table.separator)
+    if decimal == ",":
+        inputs = [replace(column, decimal=decimal) for column in inputs]
     if encoding is None and not settings.named_columns and guess:
-        guesses.warn_of_roles(inputs, warnings)
+        sanity_checks.check_roles(inputs, warnings)
 
     threshold, outside = threshold_of(encoding, settings), {}
     if encoding is None and threshold is None:
@@ -206,28 +210,30 @@ def _from_table(
     )
 
 
-def _with_marks(
-    selection: Selection, settings: ReadSettings, encoding: Encoding | None, separator: str
-) -> tuple[list[Column], str | None]:
-    """The inputs with their decimal marks, and the table's mark. Exact text needs none."""
-    columns, inputs = [column for column, _ in selection.columns], selection.having(Role.INPUT)
-    exact = set(find_columns(sorted(columns, key=lambda c: c.position), settings.text))
+def _decimal_mark(
+    columns: list[Column],
+    selection: Selection,
+    settings: ReadSettings,
+    encoding: Encoding | None,
+    separator: str,
+) -> str | None:
+    """Columns that are taken exactly as written have no say in it."""
+    inputs, exact = selection.having(Role.INPUT), set(find_columns(columns, settings.text))
     if isinstance(encoding, TableEncoding):
         pairs = zip(inputs, encoding.features, strict=True)
         exact |= {column for column, f in pairs if isinstance(f, Values) and f.exact}
     numeric = [column for column in inputs if column not in exact]
     others = [column for column, role in selection.columns if role is not Role.INPUT]
     known = encoding.decimal if encoding else None
-    marked, decimal = guesses.with_decimal_marks(numeric, others, known, separator)
-    marked = dict(zip(numeric, marked, strict=True))
-    return [marked.get(column, column) for column in inputs], decimal
+    return guesses.decimal_mark(numeric, others, known, separator)
 
 
 def _table_bits(inputs: list[Column], threshold: float | None, saved: BitEncoding | None) -> Bits:
     one_each = saved is not None and saved.bits == len(inputs)
     if threshold is not None:
-        for column in () if one_each else filter(guesses.has_long_bit_strings, inputs):
-            raise column.error("--threshold is for numbers, and these are bit strings")
+        for column in () if one_each else inputs:
+            problem = "--threshold is for numbers, and these are bit strings"
+            sanity_checks.refuse_bit_strings(column, problem)
         return thresholded(inputs, threshold)
     try:
         return bits_of(inputs, one_each=one_each)
@@ -281,11 +287,14 @@ def _table_encoding(
     def feature(column: Column) -> Feature:
         if column.position in text:
             return Values.fit(column, warnings, exact=True)
-        if column.position in numeric or (
-            not column.is_nominal and guesses.is_numeric(column, warnings)
-        ):
+        is_open = column.position not in numeric and not column.is_nominal
+        if is_open:
+            sanity_checks.refuse_bit_strings(column, _BIT_STRINGS.format(column.position))
+        if column.position in numeric or (is_open and guesses.is_numeric(column)):
             levels = settings.levels or settings.default_levels
             return Thermometer.fit(column, levels, settings.default_margin)
+        if is_open:
+            sanity_checks.check_values(column, warnings)
         return Values.fit(column, warnings, exact=False)
 
     features = tuple(map(feature, inputs))

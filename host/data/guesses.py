@@ -1,170 +1,152 @@
-"""What a column holds, where no option and no model says so. Each guess is reported."""
+"""Every guess at how to read a table, for where no option and no model says.
+
+Each shows in the summary or gives a warning. With two readings, the user is asked.
+"""
 
 import re
-from dataclasses import replace
+from collections import Counter
 from math import isfinite
 
 import numpy as np
 
-from art1.host.data.cells import fold, is_bit_string, is_number, parse_number, quoted
-from art1.host.data.column import SAMPLE_ROWS, Column
+from art1.golden.errors import InputError
+from art1.host.data.cells import (
+    fold,
+    is_amount,
+    is_bit_string,
+    is_data,
+    is_missing_number,
+    parse_number,
+    quoted,
+)
+from art1.host.data.column import Column
 
 __all__ = [
+    "ASK_HEADER",
+    "MOST_GRADES",
     "are_bits",
-    "has_long_bit_strings",
+    "decimal_mark",
+    "has_header",
+    "header_warning",
     "holds_bit_strings",
     "is_identifier",
     "is_numeric",
-    "warn_of_roles",
-    "with_decimal_marks",
+    "top_cell_kind",
 ]
 
+ASK_HEADER = "say whether it is a header, with --header or --no-header"
+MOST_GRADES = 12  # in a column such as 2, 3, 4, 5more
 _IDENTIFIER_NAME = re.compile(r"(?i:(.*[ _.-])?id|index|unnamed: 0)|.*[a-z]I[dD]")
 _COUNTER_NAME = re.compile(r"(?i)|#|n|no\.?|nr\.?|num|(row|record|line|serial|obs|sample|case).*")
-_LONG_BITS = re.compile(r"0[01_]{3,}|[01_]{8,}|1\.[01]+E\+\d\d+")  # 11 may be a month, 1100 a price
-_WITH_UNIT = re.compile(r"[-+(]?([$€£¥]\s?-?\d[\d.,\s]*\)?|\d[\d.,\s]*[^\d.,\s]{1,4})")
-_MOST_GRADES = 12  # in a column such as 2, 3, 4, 5more
+_WHOLE = re.compile(r"\d\d+")
 _LEAST_IDENTIFIED_ROWS = 8  # fewer may all differ by chance
 _CELLS_PER_SLIP = 1000
 
 
+def has_header(columns: list[Column], warnings: list[str]) -> bool:
+    """Words above numbers are names. So are words that never recur, above words that do."""
+    kinds = list(map(top_cell_kind, columns))
+    numeric = [column for column, kind in zip(columns, kinds, strict=True) if kind == "number"]
+    if len(numeric) > 2 and all(c.cell(0) == str(i) for i, c in enumerate(numeric)):  # by pandas
+        kinds = ["new" if len(numeric[-1].rows_like(0)) == 1 or len(numeric) > 5 else "number"]
+    names, numbers, new, recurring = map(kinds.count, ("name", "number", "new", "recurring"))
+    if names and (numbers or recurring > names + new):
+        column = columns[kinds.index("name")]
+        raise column.error(f"{quoted(column.cell(0))} is not a number: {ASK_HEADER}", 0)
+    if names or numbers or recurring >= max(new, 1):
+        return bool(names)
+    if new <= 3 * recurring:
+        raise InputError(f"{columns[0].first_place} could be column names or data: {ASK_HEADER}")
+    warnings.append(header_warning(columns))
+    return True
+
+
+def header_warning(columns: list[Column]) -> str:
+    return f"{columns[0].first_place} is taken as a header: if it is data, add --no-header"
+
+
+def top_cell_kind(column: Column) -> str | None:
+    """Whether the first cell is a number, a name above numbers, or a new or a recurring word."""
+    top = column.cell(0)
+    if is_data(top):
+        return "number"
+    cells = (column.sample - Counter([top])).elements()
+    below = Counter(fold(text) for text in cells if not is_missing_number(text))
+    if is_missing_number(top) or not below:
+        return None
+    if 2 * sum(times for text, times in below.items() if is_data(text)) > below.total():
+        return "recurring" if fold(top) in below else "name"
+    if fold(top) in below or len(column.rows_like(0)) > 1:
+        return "recurring"
+    return "new" if 4 * list(below.values()).count(1) <= below.total() else None
+
+
 def is_identifier(column: Column) -> bool:
     """Whether it only tells rows apart: by its name, as a row number, or as ever-different text."""
-    is_named_so = _IDENTIFIER_NAME.fullmatch(column.name or "")
-    is_named_so = is_named_so or (column.position, column.name) == (1, "")  # as pandas writes it
+    name, is_first = column.name, column.position == 1
+    is_named_so = _IDENTIFIER_NAME.fullmatch(name or "") or (is_first and name == "")  # by pandas
     if len(column) < (3 if is_named_so else _LEAST_IDENTIFIED_ROWS):
         return False
     if 10 * len(column.sample) < 9 * column.sample.total() or column.is_mostly(is_bit_string):
         return False
-    if not is_named_so and column.is_mostly(_is_amount):
-        is_first = column.position == 1 and _COUNTER_NAME.fullmatch(column.name or "")
-        return bool(is_first) and _counts_up(column)
-    return not column.is_text or 10 * len(column.distinct[0]) >= 9 * len(column)
+    if not is_named_so and column.is_mostly(is_amount):
+        return bool(is_first and _COUNTER_NAME.fullmatch(name or "")) and column.counts_up
+    return 10 * len(column.distinct[0]) >= 9 * len(column)
 
 
-def warn_of_roles(inputs: list[Column], warnings: list[str]) -> None:
-    """Of inputs that may be no inputs."""
-    for column in inputs:
-        if fold(column.name or "") in ("class", "label", "target"):
-            problem = f"it is learned: if it is the true class, add --label {column.position}"
-            warnings.append(str(column.error(problem)))
-        elif len(column) >= _LEAST_IDENTIFIED_ROWS and _counts_up(column):
-            problem = f"it is learned: if it only counts the rows, add --ignore {column.position}"
-            warnings.append(str(column.error(problem)))
-
-
-def has_long_bit_strings(column: Column) -> bool:
-    """Whether they are plainly no numbers, whatever else the table holds."""
-    is_long = column.is_text and any(map(_LONG_BITS.fullmatch, column.sample))
-    return is_long and column.is_mostly(lambda t: is_bit_string(t) or _LONG_BITS.fullmatch(t))
+def is_numeric(column: Column) -> bool:
+    """Whether it holds more than two different numbers, and at most some words to be refused."""
+    numbers, words = column.numbers[~np.isnan(column.numbers)], len(column.words)
+    are_grades = words > max(1, len(column) // 20) and len(column.distinct[0]) <= MOST_GRADES
+    if words >= len(numbers) or are_grades:
+        return False
+    return bool(((numbers > numbers.min()) & (numbers < numbers.max())).any())
 
 
 def holds_bit_strings(column: Column, *, alone: bool) -> bool:
-    """Whether it has several bits in a cell, if the whole table is bits."""
-    if not column.is_text:
+    """Whether it has several bits in a cell. Beside other columns, 1, 10 and 11 may be numbers."""
+    if not column.is_text or not column.is_mostly(lambda t: len(t) > 1 and is_bit_string(t)):
         return False
-    lengths = {len(text) if is_bit_string(text) else 0 for text in column.sample}
-    if alone:
-        return column.is_mostly(lambda text: len(text) > 1 and is_bit_string(text))
-    return (len(lengths) == 1 and max(lengths) > 1) or has_long_bit_strings(column)
+    is_regular = len(set(map(len, column.sample))) == 1 and all(map(is_bit_string, column.sample))
+    return alone or is_regular or max(map(len, column.sample)) > 3
 
 
 def are_bits(columns: list[Column], *, slips: bool) -> bool:
     """Whether they are bits. A few `slips` or one odd row do not retype them, but are refused."""
-    rows, alone = len(columns[0]), len(columns) == 1
+    rows = len(columns[0])
     odd, zeros, minus_ones = np.zeros(rows, np.intp), 0, 0
-    for column in columns:
-        if not holds_bit_strings(column, alone=alone):
-            numbers = column.numbers
-            odd += (abs(numbers) != 1) & (numbers != 0)
-            zeros, minus_ones = zeros + (numbers == 0).sum(), minus_ones + (numbers == -1).sum()
-            allowed = max(1, len(columns) * rows // _CELLS_PER_SLIP, odd.max() * (rows > 3))
-            if odd.sum() + min(zeros, minus_ones) > allowed * slips:
-                return False
+    for numbers in (
+        c.numbers for c in columns if not holds_bit_strings(c, alone=len(columns) == 1)
+    ):
+        odd += (abs(numbers) != 1) & (numbers != 0)
+        zeros, minus_ones = zeros + (numbers == 0).sum(), minus_ones + (numbers == -1).sum()
+        allowed = max(1, len(columns) * rows // _CELLS_PER_SLIP, odd.max() * (rows > 3))
+        if odd.sum() + min(zeros, minus_ones) > allowed * slips:
+            return False
     return bool(2 * odd.sum() < len(columns) * rows)
 
 
-def is_numeric(column: Column, warnings: list[str]) -> bool:
-    """Whether it holds more than two different numbers, and at most some words to be refused."""
-    remedy = f"--text {column.position}"
-    if has_long_bit_strings(column):
-        raise column.error(
-            "it holds bit strings that a spreadsheet has rounded, or beside columns that do not: "
-            f"name those with --label or --ignore, or add {remedy} or --numeric {column.position}"
-        )
-    numbers, words = column.numbers[~np.isnan(column.numbers)], len(column.words)
-    are_grades = words > max(1, len(column) // 20) and len(column.distinct[0]) <= _MOST_GRADES
-    has_three = len(numbers) and ((numbers > numbers.min()) & (numbers < numbers.max())).any()
-    if has_three and words < len(numbers) and not are_grades:
-        return True
-    values = len(column.distinct[0])
-    is_varied = values > _MOST_GRADES or values == len(column) > 2
-    if words and values > 2 and column.is_mostly(_is_amount):
-        problem = column.error(
-            f"{quoted(column.cell(column.words[0]))} is not a plain number: mend it, "
-            f"or add {remedy} to take each of the {values:,} values as a word",
-            column.words[0],
-        )
-        if is_varied:
-            raise problem
-        warnings.append(str(problem))
-    elif is_varied and 2 * values > len(column):
-        problem = f"its {values:,} values in {len(column):,} rows take a bit each: add --ignore"
-        problem += f" {column.position} if it is an identifier, or else {remedy}"
-        warnings.append(str(column.error(problem)))
-    return False
-
-
-def with_decimal_marks(
+def decimal_mark(
     inputs: list[Column], others: list[Column], known: str | None, separator: str
-) -> tuple[list[Column], str | None]:
-    """The inputs with their decimal marks, and the table's mark. `known` is a model's.
-
-    A number such as 1,234 or 1.234 is read by the mark that is known or that other numbers show.
-    """
-    if known and not any(_cells_with(column, {",": ".", ".": ","}[known]) for column in inputs):
-        return [c if c.decimal == known else replace(c, decimal=known) for c in inputs], known
-    found = {column: _by_mark(column) for column in (inputs if known else inputs + others)}
-    shown = {
-        c: max(".,", key=lambda mark: len(f[mark])) for c, f in found.items() if f["."] + f[","]
-    }
-    marks = {*shown.values(), known} - {None}
-    for column in inputs:
-        for text in found[column][".,"]:
-            # Python and NumPy write 1.234 too, but not between semicolons or beside 950.
-            is_odd = "," in text or separator == ";" or any(map(_is_whole, column.sample))
-            if (known and len(marks) > 1) or (not marks and is_odd):
-                raise column.error(
-                    f"the separator in {quoted(text)} may mark decimals or thousands: "
-                    "give the decimal mark with --decimal , or --decimal .",
-                    column.cells().index(text),
-                )
-            marks = marks or {"."}
-            break
-    mark = "," if "," in marks else "." if marks else None
-    return [replace(c, decimal=shown.get(c, mark or ".")) for c in inputs], known or mark
-
-
-def _by_mark(column: Column) -> dict[str, list[str]]:
-    """Some of the cells that have a mark, by the decimal marks with which they are numbers."""
-    cells: dict[str, list[str]] = {"": [], ".": [], ",": [], ".,": []}
-    for text in _cells_with(column, ",") + _cells_with(column, "."):
-        cells["".join(mark for mark in ".," if isfinite(parse_number(text, mark)))].append(text)
-    return cells
-
-
-def _cells_with(column: Column, mark: str) -> list[str]:
-    cells = column.spellings[np.strings.find(column.spellings, mark) >= 0]
-    return cells[:: len(cells) // SAMPLE_ROWS + 1].tolist()
-
-
-def _is_amount(text: str) -> bool:
-    return is_number(text) or _WITH_UNIT.fullmatch(text) is not None
-
-
-def _is_whole(text: str) -> bool:
-    return text.isdecimal() and len(text) > 1
-
-
-def _counts_up(column: Column) -> bool:
-    return len(column.spellings) >= len(column) and bool((np.diff(column.numbers) == 1).all())
+) -> str | None:
+    """The one that most numbers need, or else the `known` one, a model's. 1,234 needs neither."""
+    if known and not any(c.cells_with("," if known == "." else ".") for c in inputs):
+        return known
+    needed, unclear = Counter(), {}
+    for column in inputs if known else inputs + others:
+        for text in column.cells_with(",") + column.cells_with("."):
+            marks = [mark for mark in ".," if isfinite(parse_number(text, mark))]
+            needed.update(marks if len(marks) == 1 else ())
+            if len(marks) == 2 and column not in others:
+                unclear.setdefault(column, text)
+    shown = max(".,", key=needed.__getitem__) if needed else None
+    for column, text in unclear.items():
+        # Python and NumPy write 1.234 too, but seldom between semicolons or beside 950.
+        is_odd = "," in text or separator == ";" or any(map(_WHOLE.fullmatch, column.sample))
+        if len({shown, known} - {None}) > 1 or (is_odd and not shown and not known):
+            raise column.error(
+                f"the separator in {quoted(text)} may mark decimals or thousands: "
+                "give the decimal mark with --decimal , or --decimal .",
+                column.cells().index(text),
+            )
+    return shown or known or ("." if unclear else None)

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from art1.golden.errors import InputError
-from art1.host.data.cells import fold, is_missing_number, is_number
+from art1.host.data import guesses, sanity_checks
+from art1.host.data.cells import fold, is_data, is_missing_number, is_number
 from art1.host.data.column import Column
 from art1.host.data.contents import Matrix, Table
 from art1.host.data.dataset import Dataset, check_agrees, encoded
@@ -12,14 +13,6 @@ from art1.host.data.features import Thermometer, Values
 from art1.host.data.formats.bit_rows import picture_heights
 from art1.host.data.formats.choice import format_of, read_contents
 from art1.host.data.formats.lines import Text
-from art1.host.data.header import (
-    guess_header,
-    header_warning,
-    is_data,
-    refuse_footer,
-    refuse_repeated_header,
-    refuse_second_header,
-)
 from art1.host.data.settings import ReadSettings
 from art1.host.data.source import SAMPLE_PREFIX, load_sample, read_bytes, source_name
 
@@ -69,7 +62,7 @@ def has_header(
     if any(fold(name) in top and not is_number(name) for name in settings.named_columns):
         return True
     if encoding is None:
-        return guess_header(columns, warnings)
+        return guesses.has_header(columns, warnings)
 
     features = encoding.features if isinstance(encoding, TableEncoding) else ()
     values = {fold(value) for f in features if isinstance(f, Values) for value in f.values}
@@ -83,7 +76,7 @@ def has_header(
     cells = [t for t, c in zip(top, columns, strict=True) if t or (c.position > 1 and len(c) == 1)]
     needs_numbers = not features or any(isinstance(f, Thermometer) for f in features)
     if needs_numbers and words >= set(cells) and len(cells) >= len(features):
-        warnings.append(header_warning(columns))
+        warnings.append(guesses.header_warning(columns))
         return True
     return False
 
@@ -93,14 +86,16 @@ def _body(
 ) -> list[Column]:
     is_guessed = settings.header is None and encoding is None
     if is_guessed or settings.header or (encoding and encoding.names and settings.header is None):
-        refuse_repeated_header(columns)
+        sanity_checks.refuse_repeated_header(columns)
     if has_header(columns, settings, encoding, warnings):
         if len(columns[0]) == 1:
             raise InputError(f"{columns[0].source}: there is a header, and no data below it")
         columns = [column.under_header() for column in columns]
         if is_guessed:
-            refuse_second_header(columns)
-    refuse_footer(columns)
+            sanity_checks.refuse_second_header(columns)
+    elif is_guessed:
+        sanity_checks.refuse_scale(columns)
+    sanity_checks.refuse_footer(columns)
     return columns
 
 
