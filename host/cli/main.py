@@ -20,6 +20,7 @@ _COMMANDS = {
     "cosim": "learn data in the RTL and in the golden model, and compare every result",
     "fit": "learn data on one back end",
     "predict": "label data with a saved model",
+    "stream": "label each line as it arrives, and perhaps learn it",
     "show": "print a model's settings, encoding and prototypes",
     "setup": "get the simulators, and say which tools were found",
     "explain": "follow the search step by step, in the textbook core's own signals",
