@@ -12,7 +12,7 @@ from art1.rtl.ports import Divisor
 from art1.rtl.r_layer import RLayer
 from art1.rtl.reset_comparator import ResetComparator
 from art1.rtl.vigilance import fraction_bits, least_overlap
-from art1.sim.formal.definition import best_category, ones, wire
+from art1.sim.formal.definition import best_category, ones, rank_categories, wire
 from art1.sim.formal.spec import Spec
 
 __all__ = [
@@ -108,9 +108,10 @@ def r_layer(spec: Spec, parameters: CoreParameters) -> None:
         (j < committed) & ~inhibited | (j == committed) & layer.may_commit
         for j, inhibited in enumerate(layer.inhibit)
     ]
-    best = best_category(
-        m, parameters, layer.c, prototypes, competes, committed, layer.divisor, layer.width
+    ahead = rank_categories(
+        m, parameters, layer.c, prototypes, committed, layer.divisor, layer.width
     )
+    best = best_category(m, ahead, competes)
     spec.claim("the best wins", y == past(Mux(G2 & ~layer.reset, Mux(decides, best, y), 0)))
     spec.claim("the best wins", (y == 0) | (y == 1 << layer.winner))
     spec.claim("the best wins", layer.exhausted == past(decides & (best == 0)))

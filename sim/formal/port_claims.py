@@ -4,7 +4,7 @@ from amaranth.hdl import Cat, Mux, ResetInserter, Signal, Value
 from amaranth.lib import data
 
 from art1.rtl.ports import Core, Opcode, StatusCode
-from art1.sim.formal.definition import Definition
+from art1.sim.formal.definition import Definition, is_pattern
 from art1.sim.formal.spec import Spec
 from art1.sim.formal.traffic import Traffic
 
@@ -54,8 +54,10 @@ class Streams:
         waits = self.offered & ~core.requests.ready & ~self.reset
         again, before = spec.past(waits), data.View(request.shape(), spec.past(request))
         # The same opcode, but it stays a pattern or a command even if `before` is cut out as data.
-        presents, code = spec.past(waits & (request.opcode == Opcode.PRESENT)), Cat(before.opcode)
-        opcode = Mux(presents, Opcode.PRESENT, Mux(code == Opcode.PRESENT, Opcode.CLEAR, code))
+        pattern, code = spec.past(waits & is_pattern(request)), Cat(before.opcode)
+        opcode = Mux(
+            pattern == is_pattern(before), code, Mux(pattern, Opcode.PRESENT, Opcode.CLEAR)
+        )
         m.d.comb += [
             self.offered.eq(again | traffic.offers),
             request.eq(traffic.request),
@@ -79,7 +81,7 @@ class Answers:
         self.rule = Definition(core.parameters, core.preload)
         m.submodules.definition = ResetInserter(streams.reset)(self.rule)
         m.d.comb += self.rule.request.eq(request), self.rule.take.eq(streams.taken)
-        with m.If(streams.offered & (request.opcode == Opcode.PRESENT)):
+        with m.If(streams.offered & is_pattern(request)):
             spec.assume(request.data.pattern >> self.rule.settings.width == 0)
 
         self.place = Signal.like(streams.in_flight)  # of the picked request in the line; 0 for none
@@ -100,18 +102,19 @@ class Answers:
         return self.due & (self._result.status == status)
 
     def _claim_stability(self, spec: Spec) -> None:
-        """Of the definition's prototypes, which are those that a READ of the core must give."""
-        rule = self.rule
-        presented = rule.take & (rule.request.opcode == Opcode.PRESENT)
+        """Of the definition's state, which is what a READ of the core must give."""
+        rule, status = self.rule, self.rule.result.status.as_value()
+        presented = rule.take & is_pattern(rule.request)
         predicts = ~rule.request.commit & ~rule.request.refine
-        refused = rule.result.status.as_value().matches(StatusCode.FULL, StatusCode.EMPTY)
-        network = Cat(rule.committed, *rule.prototypes)
+        asks = predicts | (rule.request.opcode == Opcode.NEAREST)
+        refused = status.matches(StatusCode.FULL, StatusCode.EMPTY, StatusCode.CONFLICT)
+        network = Cat(rule.committed, *rule.prototypes, *rule.classes, rule.marks, rule.hand)
         spec.claim(
-            "predict, FULL and EMPTY change nothing",
-            ~spec.past(presented & (predicts | refused)) | (network == spec.past(network)),
+            "queries and refusals change nothing",
+            ~spec.past(presented & (asks | refused)) | (network == spec.past(network)),
         )
-        for j, w in enumerate(rule.prototypes):
-            in_use, gained = j < rule.committed, w & ~spec.past(w)
-            spec.claim(
-                "learning only clears bits", ~spec.past(presented & in_use) | in_use & (gained == 0)
-            )
+        for j, (w, class_) in enumerate(zip(rule.prototypes, rule.classes, strict=True)):
+            in_use = j < rule.committed
+            victim = (status == StatusCode.REPLACED) & (rule.result.category == j)
+            kept = in_use & (w & ~spec.past(w) == 0) & (class_ == spec.past(class_))
+            spec.claim("learning only clears bits", ~spec.past(presented & in_use & ~victim) | kept)

@@ -36,7 +36,7 @@ _LOSES_REQUESTS = Bug("requests are lost", "an answer comes in time", stuck=("re
 _STREAM_BUGS = _IGNORES_STALLS, _INVENTS_REQUESTS, _LOSES_REQUESTS
 _DEFINITION_BUGS = [
     Bug.swap("the definition ORs", claim, "definition.py", "and", "or")
-    for claim in ("learning only clears bits", "predict, FULL and EMPTY change nothing")
+    for claim in ("learning only clears bits", "queries and refusals change nothing")
 ]
 
 

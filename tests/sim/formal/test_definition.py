@@ -36,8 +36,8 @@ def answer(parameters, requests):
     ("parameters", "width"),
     [
         (CoreParameters(2, 2), 2),
-        (CoreParameters(3, 3, Fraction(3, 2)), 3),
-        (CoreParameters(7, 4), 6),
+        (CoreParameters(3, 3, Fraction(3, 2), classes=2, replacement=True), 3),
+        (CoreParameters(7, 4, classes=3, replacement=True), 6),
     ],
 )
 def test_it_answers_as_the_golden_model_does(parameters, width):
@@ -50,4 +50,5 @@ def test_it_answers_as_the_golden_model_does(parameters, width):
     for operation, ours, golden in zip(operations, found, expected, strict=True):
         assert np.array_equal(ours, golden), operation
         statuses.update([golden.status] if isinstance(golden, Receipt) else golden["status"])
-    assert statuses == set(Status)
+    unbuilt = set() if parameters.classes else {Status.REPLACED, Status.CONFLICT}
+    assert statuses == set(Status) - unbuilt
