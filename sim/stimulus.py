@@ -46,7 +46,6 @@ class Stimulus:
     ) -> None:
         self._parameters, self._width, self._run, self._real = parameters, width, run, real
         self._random = np.random.default_rng(seed)
-        self._nearest = bool(parameters.classes or parameters.replacement)
         self._teacher: _Teacher | None = None
         self._worlds = [self._features, self._features, self._templates, self._erosion, self._noise]
         self._worlds += [self._samples] * 2 * (real is not None)
@@ -97,7 +96,7 @@ class Stimulus:
 
     def _any_patterns(self, patterns: Bits) -> Operation:
         match self._below(12):
-            case 0 if self._nearest:
+            case 0:
                 return Nearest(patterns)
             case 1 | 2 | 3:
                 return self._present(patterns, self._chance(1 / 2), self._chance(1 / 2))
@@ -105,8 +104,7 @@ class Stimulus:
                 return self._present(patterns)
 
     def _query(self, patterns: Bits) -> Operation:
-        nearest = self._nearest and self._chance(1 / 4)
-        return Nearest(patterns) if nearest else self._present(patterns, False, False)
+        return Nearest(patterns) if self._chance(1 / 4) else self._present(patterns, False, False)
 
     def _present(self, patterns: Bits, commit: bool = True, refine: bool = True) -> Present:
         taught = self._teacher(patterns) if self._teacher and self._chance(7 / 8) else None
