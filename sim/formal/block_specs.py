@@ -84,13 +84,8 @@ def pipelined_threshold(spec: Spec, parameters: CoreParameters) -> None:
 
 def stored_entries(spec: Spec, layer: RLayer) -> list[data.View]:
     """Each category's prototype and size, straight from the R layer's memories."""
-    entries = []
-    for category in range(len(layer.y)):
-        row, lane = divmod(category, layer.lanes)
-        read = layer.memories[lane].read_port(domain="comb")
-        spec.m.d.comb += read.addr.eq(row)
-        entries.append(read.data)
-    return entries
+    places = (divmod(category, layer.lanes) for category in range(len(layer.y)))
+    return [spec.peek(layer.memories[lane], row) for row, lane in places]
 
 
 def r_layer(spec: Spec, parameters: CoreParameters) -> None:

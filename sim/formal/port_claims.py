@@ -86,13 +86,14 @@ class Answers:
 
         self.place = Signal.like(streams.in_flight)  # of the picked request in the line; 0 for none
         expected = Signal.like(self._result)
+        self.tracked = Signal()  # the picked request's first winner has another class
         with m.If(streams.reset):
             m.d.sync += self.place.eq(0)
         with m.Elif(self.place != 0):
             m.d.sync += self.place.eq(self.place - streams.delivered)
         with m.Elif(streams.taken & spec.free("pick")):
             m.d.sync += self.place.eq(streams.in_flight + 1 - streams.delivered)
-            m.d.sync += expected.eq(self.rule.result)
+            m.d.sync += expected.eq(self.rule.result), self.tracked.eq(self.rule.tracks)
         self.due = core.results.valid & (self.place == 1)
         spec.claim("results are the rule's, in order", ~self.due | (self._result == expected))
         self._claim_stability(spec)

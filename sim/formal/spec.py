@@ -17,7 +17,7 @@ from amaranth.hdl import (
     Value,
     ValueLike,
 )
-from amaranth.lib import wiring
+from amaranth.lib import memory, wiring
 
 __all__ = ["Builder", "Spec"]
 
@@ -69,6 +69,12 @@ class Spec:
         for port in map(Value.cast, ports):
             self.m.d.comb += port.eq(self.free(str(len(self.inputs)), len(port)))
 
+    def peek(self, stored: memory.Memory, address: int) -> Any:  # noqa: ANN401 (of the memory's shape)
+        """A word of one of the device's memories, through a port that only the proof has."""
+        read = stored.read_port(domain="comb")
+        self.m.d.comb += read.addr.eq(address)
+        return read.data
+
     def split(self, cases: int) -> Value:
         """A constant below `cases`. A bounded search is run once for each value."""
         self.cases = cases
@@ -80,6 +86,12 @@ class Spec:
         held = Signal(len(Value.cast(value)), name="past")
         self.m.d.sync += held.eq(value)
         return held
+
+    def once(self, happens: Value) -> Signal:
+        """`happens` in this clock or any before. Call this outside any `m.If`."""
+        seen = Signal(name="once")
+        self.m.d.comb += seen.eq(happens | self.past(seen))
+        return seen
 
     def assume(self, holds: Value) -> None:
         """From the first clock in which this is false, nothing is claimed or covered."""

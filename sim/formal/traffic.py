@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Self
 
-from amaranth.hdl import Cat, Const, Signal, Value
+from amaranth.hdl import Cat, Const, Mux, Signal, Value
 from amaranth.lib import data
 
 from art1.rtl.ports import Core, Opcode
@@ -21,14 +21,14 @@ class Gaps(StrEnum):
 
 @dataclass(frozen=True)
 class Script:
-    """Any settings, then any prototypes, any `patterns` patterns and a READ of any index.
+    """Any settings, then any categories, any `patterns` requests with patterns and any READ.
 
     What costs a prover is free timing, not free data. So all up to the first pattern comes without
     a gap or a stall, and a search pays next to nothing for getting to an arbitrary model.
     """
 
     patterns: int
-    latencies: int  # it is followed for so many of the core's worst, from the first pattern
+    latencies: int  # it is followed for so many, from the first pattern
     gaps: Gaps
     stalls: bool
 
@@ -52,9 +52,9 @@ class Traffic:
         return cls(offers, request, accepts, reset, ends=Const(0))
 
     @classmethod
-    def scripted(cls, spec: Spec, core: Core, script: Script, writes: int) -> Self:
+    def scripted(cls, spec: Spec, core: Core, script: Script, writes: int, latency: int) -> Self:
         m, request = spec.m, _any_request(spec, core)
-        clocks = script.latencies * core.worst_latency
+        clocks = script.latencies * latency
         opcodes = [Opcode.CONFIGURE, *[Opcode.WRITE] * writes]
         opcodes += [*[Opcode.PRESENT] * script.patterns, Opcode.READ]
         # Both counts are unary, which a prover's constant propagation sees through.
@@ -63,20 +63,21 @@ class Traffic:
         m.d.sync += elapsed.eq(Cat(begun, elapsed))
         with m.If(core.requests.valid & core.requests.ready):
             m.d.sync += sent.eq(Cat(1, sent))
+        presents = Mux(spec.free("nearest"), Opcode.NEAREST, Opcode.PRESENT)
         for step, opcode in enumerate(opcodes):
             with m.If(Cat(1, sent)[step]):
-                m.d.comb += request.opcode.eq(opcode)
+                m.d.comb += Cat(request.opcode).eq(presents if opcode is Opcode.PRESENT else opcode)
                 if opcode is Opcode.WRITE:
                     m.d.comb += request.category.eq(len(core.preload.prototypes) + step - 1)
         spec.assume(~elapsed[-1])
-        spec.depth = (1 + writes) * core.worst_latency + clocks
+        spec.depth = (1 + writes) * latency + clocks
         spec.bound = f"{clocks} clocks from the first pattern"
 
         match script.gaps:
             case Gaps.NONE:
                 offers = Const(1)
             case Gaps.EACH:
-                offers = Cat(begun, elapsed).bit_select(spec.split(core.worst_latency), 1)
+                offers = Cat(begun, elapsed).bit_select(spec.split(latency), 1)
                 spec.bound += f", {spec.cases} distances"
             case Gaps.ANY:
                 offers = spec.free("offers")
