@@ -6,38 +6,51 @@ count of requests that the core held, so it does not depend on a signal inside t
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from math import ceil
+from dataclasses import dataclass, replace
+from math import inf
 from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from art1.golden.bits import Bits
 from art1.golden.operations import (
+    NO_CLASS,
     Answer,
     Clear,
     Configure,
+    Nearest,
     Operation,
-    Present,
+    Presentation,
     Receipt,
     Results,
     Status,
     Write,
 )
-from art1.golden.parameters import Rule, Uncommitted, simplest_choice
+from art1.golden.parameters import Rule
+from art1.golden.state import State
 from art1.rtl.parameters import CoreParameters
 from art1.rtl.pipelined.geometry import Geometry
+from art1.sim.checks.situations import Decision, Situations
 from art1.sim.lockstep.sequences import Reset
 
-__all__ = ["HAZARDS", "Coverage"]
+__all__ = ["UNKNOWN_RUNNER_UP", "Coverage"]
 
-HAZARDS = (
+UNKNOWN_RUNNER_UP = "a rescan for an unknown runner-up"
+
+_HAZARDS = (
     "a new category wins",
     "a refined winner wins again",
     "a refined winner loses",
     "a refined category overtakes",
     "a category changes again",
+    "a change decides the nearest category",
+)
+_CLASS_HAZARDS = ("match tracking resets the changed category", "match tracking follows a change")
+_REPLACEMENT_HAZARDS = (
+    "the victim was this pattern's best",
+    "a replaced category wins",
+    "a replacement follows another",
+    "a new mark saves the category at the hand",
 )
 _RECEIPTS = (
     *(
@@ -47,44 +60,45 @@ _RECEIPTS = (
     ),
     "clear DONE",
 )
+_CHANGING = Status.NEW, Status.LEARNED, Status.REPLACED
 
 
 @dataclass(frozen=True, eq=False)
-class _Change:
+class _Event:
+    """A decision that changed a prototype or set a mark."""
+
+    decision: Decision
     request: int
-    category: int
-    before: Bits | None  # None if the category is new
     horizon: int  # the last request that was in the core with it
+    calm: float  # requests since the change before it
 
 
 class Coverage:
     """Follows a core that starts empty and under `rule`, and is never stalled."""
 
     def __init__(self, parameters: CoreParameters, rule: Rule) -> None:
-        self._geometry, self._rule = Geometry(parameters), rule
-        self._n, self._capacity = parameters.inputs, parameters.categories
-        self._p, self._q = simplest_choice(rule.L, self._n).as_integer_ratio()
-        self._prototypes = np.zeros((0, self._n), np.bool_)
-        self._request = 0
-        self._changes: list[_Change] = []  # that may still be in flight, the latest last
-        self._replaced_rule: Rule | None = None  # by a request between two patterns
+        self._parameters, self._geometry = parameters, Geometry(parameters)
+        self._situations = Situations(parameters)
+        self._state, self._rule = State.empty(parameters.inputs), rule
+        self._request, self._last_change = 0, -inf
+        self._changes: list[_Event] = []  # that may still be in flight, the latest last
+        self._marks: list[_Event] = []  # likewise
+        self._earlier_rule: Rule | None = None  # if a request between two patterns changed it
         self.hits: Counter[str] = Counter()
 
     @property
     def points(self) -> list[str]:
-        geometry = self._geometry
-        points = [status.name for status in Status if status < Status.DONE]
-        points += [*_RECEIPTS, "commit without refine", "refine without commit"]
-        points += ["a tie across lanes"] * (geometry.lanes > 1)
-        points += ["a tie across rows"] * (geometry.rows > 1)
-        points += ["a tie across groups"] * (geometry.groups > 1)
-        points += [f"the uncommitted category {verb}" for verb in ("wins", "ties", "loses")]
-        points += ["vigilance met exactly", "vigilance missed by one", "the last category wins"]
+        parameters, geometry = self._parameters, self._geometry
+        points = [*self._situations.points, *_RECEIPTS]
         points += ["the capacity is reached in flight", "the limit is reached in flight"]
         points += ["new settings change the next answer", "a reset drops requests"]
-        points += ["more changes in flight than recent lanes"] * (geometry.recent_lanes > 0)
-        distances = range(1, geometry.slots)
-        return points + [f"{name} at distance {d}" for name in HAZARDS for d in distances]
+        if geometry.recent_lanes:
+            points += ["more changes in flight than recent lanes", UNKNOWN_RUNNER_UP]
+            points += ["match tracking follows several changes"] * (parameters.classes > 0)
+        points += ["a write moves the hand"] * parameters.replacement
+        hazards = _HAZARDS + _CLASS_HAZARDS * (parameters.classes > 0)
+        hazards += _REPLACEMENT_HAZARDS * parameters.replacement
+        return points + [f"{name} at distance {d}" for name in hazards for d in self._distances]
 
     @property
     def missed(self) -> list[str]:
@@ -99,125 +113,145 @@ class Coverage:
         """One `execute` of a `Simulation`."""
         held, follows_pattern = iter(in_flight.tolist()), False
         for operation, answer in zip(operations, answers, strict=True):
-            if isinstance(operation, Present):
-                for pattern, result in zip(operation.patterns, cast(Results, answer), strict=True):
-                    status, category = Status(result["status"]), int(result["category"])
-                    self.hits.update(self._of_decision(operation, pattern, status, category))
-                    self.hits.update(self._of_hazards(pattern, status, category))
-                    self._learn(pattern, status, category, next(held))
-                    follows_pattern, self._replaced_rule = True, None
+            if isinstance(operation, Presentation):
+                for row, result in enumerate(cast(Results, answer)):
+                    self._pattern(self._decision(operation, row, result), next(held))
+                    follows_pattern = True
             else:
                 self._command(operation, cast(Receipt, answer), next(held), follows_pattern)
                 follows_pattern = False
 
-    def _scores(self, prototypes: Bits, pattern: Bits, rule: Rule) -> NDArray[np.float64]:
-        """Zero for a category that fails vigilance. Exact, for the golden model's reason."""
-        overlaps = (prototypes & pattern).sum(axis=1)
-        scores = overlaps / (self._p - self._q + self._q * prototypes.sum(axis=1))
-        return np.where(overlaps >= ceil(rule.vigilance * int(pattern.sum())), scores, 0)
+    @property
+    def _distances(self) -> range:
+        return range(1, self._geometry.slots)
 
-    def _of_decision(
-        self, present: Present, pattern: Bits, status: Status, category: int
-    ) -> Iterator[str]:
-        yield status.name
-        if status is Status.EMPTY:
-            return
-        rule, size = self._rule, int(pattern.sum())
-        scores = self._scores(self._prototypes, pattern, rule)
-        best, overlaps = scores.max(initial=0), (self._prototypes & pattern).sum(axis=1)
-        if self._replaced_rule and _best(scores) != _best(
-            self._scores(self._prototypes, pattern, self._replaced_rule)
-        ):
-            yield "new settings change the next answer"
-        if best == 0:
-            if ceil(rule.vigilance * size) - 1 in overlaps[overlaps > 0]:
-                yield "vigilance missed by one"
-            return
+    def _decision(self, operation: Presentation, row: int, result: np.void) -> Decision:
+        status, category = Status(result["status"]), int(result["category"])
+        known = self._state, self._rule, operation.patterns[row], status, category
+        if isinstance(operation, Nearest):
+            return Decision(*known, nearest=True)
+        taught = NO_CLASS if operation.classes is None else int(operation.classes[row])
+        return Decision(*known, commit=operation.commit, refine=operation.refine, taught=taught)
 
-        has_room = len(self._prototypes) < (rule.categories or self._capacity)
-        if present.commit and has_room and rule.uncommitted is not Uncommitted.LAST:
-            hagan = rule.uncommitted is Uncommitted.HAGAN
-            rival = size / (self._q * self._n + (self._p - self._q if hagan else self._q))
-            verb = "wins" if rival > best else "ties" if rival == best else "loses"
-            yield f"the uncommitted category {verb}"
-        if status is Status.NEW:
-            return
-        if overlaps[category] == rule.vigilance * size:
-            yield "vigilance met exactly"
-        if category == self._capacity - 1:
-            yield "the last category wins"
-        if (
-            present.commit != present.refine
-            and overlaps[category] < self._prototypes[category].sum()
-        ):
-            yield "commit without refine" if present.commit else "refine without commit"
-        rows, lanes = np.divmod(np.flatnonzero(scores == best), self._geometry.lanes)
-        beside = lanes[rows == rows[0]]
-        if len(beside) > 1:
-            yield "a tie across lanes"
-        if len(set(beside // self._geometry.structure.group_lanes)) > 1:
-            yield "a tie across groups"
-        if rows[0] != rows[-1]:
-            yield "a tie across rows"
+    def _pattern(self, decision: Decision, held: int) -> None:
+        request = self._request
+        self._changes = [event for event in self._changes if event.horizon >= request]
+        self._marks = [event for event in self._marks if event.horizon >= request]
+        self.hits.update(self._situations.of(decision))
+        if self._earlier_rule and decision.best != replace(decision, rule=self._earlier_rule).best:
+            self.hits["new settings change the next answer"] += 1
+        if self._changes:
+            self.hits.update(self._of_changes(decision))
+        for mark in self._marks:
+            if decision.passed[:1] == [mark.decision.category]:
+                where = f"at distance {request - mark.request}"
+                self.hits[f"a new mark saves the category at the hand {where}"] += 1
 
-    def _of_hazards(self, pattern: Bits, status: Status, category: int) -> Iterator[str]:
-        """How the answer depends on the latest change, if the core held both requests at once."""
-        self._changes = [change for change in self._changes if change.horizon >= self._request]
-        if not self._changes:
-            return
+        event = _Event(decision, request, request + held - 1, request - self._last_change)
+        if decision.status in _CHANGING:
+            self._changes.append(event)
+            self._last_change = request
+        if _sets_a_mark(decision):
+            self._marks.append(event)
+        self._state, self._request, self._earlier_rule = _after(decision), request + 1, None
+
+    def _of_changes(self, decision: Decision) -> Iterator[str]:
+        """How the answer depends on the changes that the core held together with this request."""
         if len(self._changes) > self._geometry.recent_lanes:
             yield "more changes in flight than recent lanes"
+        if len(self._changes) > 1 and decision.tracked:
+            yield "match tracking follows several changes"
         change = self._changes[-1]
-        wins, where = category == change.category, f"at distance {self._request - change.request}"
-        if wins and status is Status.LEARNED:
-            yield f"a category changes again {where}"
-        if change.before is None:
-            if wins:
-                yield f"a new category wins {where}"
-            elif status is Status.FULL:
-                full = len(self._prototypes) == self._capacity
-                yield f"the {'capacity' if full else 'limit'} is reached in flight"
-            return
-        stale = self._prototypes.copy()
-        stale[change.category] = change.before
-        led = _best(self._scores(stale, pattern, self._rule)) == change.category
-        leads = _best(self._scores(self._prototypes, pattern, self._rule)) == change.category
-        if led and wins:
-            yield f"a refined winner wins again {where}"
-        elif led and not leads:
-            yield f"a refined winner loses {where}"
-        elif wins:
-            yield f"a refined category overtakes {where}"
-
-    def _learn(self, pattern: Bits, status: Status, category: int, held: int) -> None:
-        request, self._request = self._request, self._request + 1
-        if status is Status.NEW:
-            self._changes.append(_Change(request, category, None, request + held - 1))
-            self._prototypes = np.vstack([self._prototypes, pattern])
-        elif status is Status.LEARNED:
-            before = self._prototypes[category].copy()
-            self._changes.append(_Change(request, category, before, request + held - 1))
-            self._prototypes[category] &= pattern
+        distance, changed = self._request - change.request, change.decision
+        stale = replace(decision, state=changed.state)  # as a scan before the change saw it
+        yield from (f"{name} at distance {distance}" for name in _hazards(decision, stale, changed))
+        if changed.status is Status.NEW and decision.status is Status.FULL:
+            full = len(self._state.prototypes) == self._parameters.categories
+            yield f"the {'capacity' if full else 'limit'} is reached in flight"
+        # Right behind a lone change, a pattern has been scanned before that change is written.
+        scanned_before = distance == 1 and change.calm > self._geometry.slots
+        overtaken = stale.best == changed.category and decision.best not in (None, stale.best)
+        if scanned_before and overtaken and decision.category == decision.best:
+            yield UNKNOWN_RUNNER_UP
 
     def _command(
         self, operation: Operation, receipt: Receipt, held: int, follows_pattern: bool
     ) -> None:
         self.hits[f"{type(operation).__name__.lower()} {receipt.status.name}"] += 1
         self.hits["a reset drops requests"] += isinstance(operation, Reset) and held > 0
-        self._changes, self._replaced_rule = [], None
+        self._changes, self._marks, self._earlier_rule = [], [], None
         if receipt.status is Status.REFUSED:
             return
         match operation:
             case Configure(rule):
-                self._replaced_rule = self._rule if follows_pattern else None
+                self._earlier_rule = self._rule if follows_pattern else None
                 self._rule = rule
-            case Write(j, bits):
-                self._prototypes = np.vstack(
-                    [self._prototypes[:j], bits, self._prototypes[j + 1 :]]
-                )
+            case Write():
+                moves = operation.at_hand and operation.category != self._state.hand
+                self.hits["a write moves the hand"] += moves
+                self._state = _written(self._state, operation)
             case Clear():
-                self._prototypes = self._prototypes[:0]
+                self._state = State.empty(self._parameters.inputs)
 
 
-def _best(scores: NDArray[np.float64]) -> int | None:
-    return int(scores.argmax()) if scores.any() else None
+def _hazards(decision: Decision, stale: Decision, changed: Decision) -> Iterator[str]:
+    j, status = changed.category, decision.status
+    if decision.nearest:
+        if decision.best != stale.best:
+            yield "a change decides the nearest category"
+        return
+    wins = decision.category == j and status in (Status.MATCHED, Status.LEARNED)
+    led, lost = stale.best == j, stale.best == j != decision.best
+    met = {
+        "a category changes again": wins and status is Status.LEARNED,
+        "match tracking resets the changed category": j in decision.tracked,
+        "match tracking follows a change": decision.tracked and j not in decision.tracked,
+    }
+    met |= {
+        Status.NEW: {"a new category wins": wins},
+        Status.LEARNED: {
+            "a refined winner wins again": led and wins,
+            "a refined winner loses": lost,
+            "a refined category overtakes": wins and not led,
+        },
+        Status.REPLACED: {
+            "the victim was this pattern's best": lost,
+            "a replaced category wins": wins,
+            "a replacement follows another": status is Status.REPLACED,
+        },
+    }[changed.status]
+    yield from (name for name, holds in met.items() if holds)
+
+
+def _sets_a_mark(decision: Decision) -> bool:
+    marks = decision.rule.replace and decision.commit
+    wins = decision.status in (Status.MATCHED, Status.LEARNED)
+    return marks and wins and not decision.state.marks[decision.category]
+
+
+def _after(decision: Decision) -> State:
+    state, j, pattern = decision.state, decision.category, decision.pattern
+    if decision.status is Status.NEW:
+        return _written(state, Write(j, pattern, decision.taught))
+    if decision.status is Status.REPLACED:
+        marks = state.marks & ~np.isin(np.arange(len(state.marks)), decision.passed)
+        swept = State(state.prototypes, state.classes, marks, (j + 1) % len(marks))
+        return _written(swept, Write(j, pattern, decision.taught))
+    if decision.status is Status.LEARNED or _sets_a_mark(decision):
+        prototype = state.prototypes[j] & (pattern | (decision.status is Status.MATCHED))
+        marked = state.marks[j] or _sets_a_mark(decision)
+        return _written(state, Write(j, prototype, state.classes[j], marked))
+    return state
+
+
+def _written(state: State, write: Write) -> State:
+    j = write.category
+    columns = zip(
+        (state.prototypes, state.classes, state.marks),
+        (write.prototype, write.class_, write.marked),
+        strict=True,
+    )
+    prototypes, classes, marks = (
+        np.concatenate([old[:j], [new], old[j + 1 :]]) for old, new in columns
+    )
+    return State(prototypes, classes, marks, j if write.at_hand else state.hand)

@@ -5,7 +5,7 @@ from art1.host.cli.main import main
 from art1.host.commands import verify
 from art1.sim.checks.verdict import Verdict
 
-SIZE = ["--inputs", "12", "--categories", "22", "--lanes", "10"]
+SIZE = ["--inputs", "12", "--categories", "22", "--lanes", "10", "--classes", "5", "--replacement"]
 
 
 def plant(monkeypatch, **checks):
@@ -16,11 +16,9 @@ def test_the_chosen_checks_run_at_the_chosen_size(capsys):
     checks = ["--check", "soak", "--check", "exhaustive"]
     assert main(["verify", "--quick", "--json", "--jobs", "1", *checks, *SIZE]) == 0
     rows = json.loads(capsys.readouterr().out)["checks"]
-    assert [(row["check"], row["subject"], row["passed"]) for row in rows] == [
-        ("exhaustive", "pipelined, 4 × 3, lanes 2", True),
-        ("exhaustive", "textbook, 4 × 3, lanes 2", True),
-        ("soak", "pipelined, 12 × 22, lanes 10", True),
-    ]
+    assert all(row["passed"] for row in rows)
+    assert [row["check"] for row in rows] == [*["exhaustive"] * 8, "soak"]
+    assert rows[-1]["subject"] == "pipelined, 12 × 22, lanes 10, classes 5, replacement"
 
 
 def test_one_failure_fails_the_run_and_the_other_checks_go_on(monkeypatch, capsys):

@@ -6,6 +6,7 @@ import pytest
 
 from art1.rtl.cores import CORES
 from art1.rtl.parameters import CoreParameters
+from art1.rtl.pipelined import PipelinedCore
 from art1.sim.checks import random_runs
 from art1.sim.checks.exhaustive import check_exhaustively
 from art1.sim.checks.random_runs import STRUCTURES, check_coverage, check_soak
@@ -35,7 +36,18 @@ def test_a_missed_point_fails(tmp_path, monkeypatch):
 @pytest.mark.parametrize("check", [check_exhaustively, check_soak])
 def test_a_broken_core_fails_with_a_replay(check, tmp_path, monkeypatch):
     monkeypatch.setitem(CORES, "pipelined", SometimesForgetful)
-    verdicts = run(check, CoreParameters(4, 3, lanes=2), tmp_path)
-    [failed] = [verdict for verdict in verdicts if not verdict.passed]
+    verdicts = run(check, CoreParameters(4, 3, lanes=2, classes=2, replacement=True), tmp_path)
+    failed = next(verdict for verdict in verdicts if not verdict.passed)
     assert failed.subject.startswith("pipelined")
     assert any(str(path) in failed.detail for path in tmp_path.glob("*.replay"))
+
+
+@pytest.mark.parametrize(
+    ("bound", "too_low"), [("worst_latency", 20), ("cycles_per_pattern", lambda *_: 1)]
+)
+def test_the_soak_fails_a_core_that_is_slower_than_it_says(bound, too_low, tmp_path, monkeypatch):
+    monkeypatch.setattr(PipelinedCore, bound, too_low)
+    monkeypatch.setattr(random_runs, "_QUICK_PATTERNS", 100)
+    [verdict] = run(check_soak, STRUCTURES[0], tmp_path)
+    assert not verdict.passed
+    assert f"{bound} allows" in verdict.detail

@@ -1,26 +1,47 @@
 import numpy as np
 import pytest
+from amaranth.sim import Simulator
 
 from art1.golden.bits import from_strings
 from art1.golden.network import Network
-from art1.golden.operations import Configure, Present, Write
+from art1.golden.operations import Configure, Nearest, Present, Write
 from art1.golden.parameters import Rule
+from art1.rtl.codec import Codec
 from art1.rtl.parameters import CoreParameters
-from art1.sim.checks.coverage import Coverage
+from art1.rtl.pipelined import PipelinedCore
+from art1.sim.checks.coverage import UNKNOWN_RUNNER_UP, Coverage
 
-SIZE, RULE = CoreParameters(8, 6, lanes=5), Rule("1/2", uncommitted="last")
+SIZE = CoreParameters(8, 6, lanes=5, classes=3, replacement=True)
+RULE = Rule("1/2", uncommitted="last")
 ZERO = "00000000"
 
 
-def hits(prototypes, *operations, held=8):
-    """Operations may be strings of patterns. The core is taken to hold `held` requests always."""
-    operations = [
+def operations_of(prototypes, *operations):
+    """Operations may be strings of patterns."""
+    return [
         *(Write(*numbered) for numbered in enumerate(from_strings(prototypes.split()))),
         *(Present(from_strings(o.split())) if isinstance(o, str) else o for o in operations),
     ]
-    coverage = Coverage(SIZE, RULE)
-    coverage.sample(operations, Network(8, RULE, 6).execute(operations), np.full(99, held))
+
+
+def hits(*script, held=8, size=SIZE):
+    """The core is taken to hold `held` requests always."""
+    operations, coverage = operations_of(*script), Coverage(size, RULE)
+    answers = Network(8, RULE, size.categories).execute(operations)
+    coverage.sample(operations, answers, np.full(99, held))
     return {point for point in coverage.points if coverage.hits[point]}
+
+
+def taught(pattern):
+    return Present(from_strings([pattern]), classes=np.array([2]))
+
+
+def nearest(pattern):
+    return Nearest(from_strings([pattern]))
+
+
+def full_at(limit):
+    return Configure(Rule("1/2", uncommitted="last", categories=limit, replace=True))
 
 
 @pytest.mark.parametrize(
@@ -57,3 +78,68 @@ def test_a_hazard_counts_only_while_both_patterns_are_in_the_core(prototypes, pa
 def test_a_point_needs_its_situation(prototypes, operations, point):
     assert point in hits(prototypes, *operations)
     assert point not in hits("11100000", "11100000", Configure(RULE), "11100000")
+
+
+@pytest.mark.parametrize(
+    ("script", "point"),
+    [
+        (["11110000", "11000000", nearest("00110000")], "a change decides the nearest category"),
+        (
+            ["11110000", "11000000", taught("11000000")],
+            "match tracking resets the changed category",
+        ),
+        (["11110000", "00000011", taught("11000000")], "match tracking follows a change"),
+        (["11000000", full_at(1), "00110000 11000000"], "the victim was this pattern's best"),
+        (["11000000", full_at(1), "00110000 00110000"], "a replaced category wins"),
+        (
+            ["11000000 00000011", full_at(2), "11000000 00110000"],
+            "a new mark saves the category at the hand",
+        ),
+    ],
+)
+def test_a_hazard_of_a_feature_needs_both_patterns_in_the_core(script, point):
+    assert f"{point} at distance 1" in hits(*script, held=2)
+    assert f"{point} at distance 1" not in hits(*script, held=1)
+
+
+@pytest.mark.parametrize(
+    ("script", "point"),
+    [
+        (["10000000", nearest("11110000")], "the nearest category fails vigilance"),
+        (["11000000", taught("11000000")], "match tracking ends in CONFLICT"),
+        (["11000000 11100111", taught("11110000")], "match tracking resets twice"),
+        (
+            ["11000000 00000011", full_at(2), "11000000 00000011 00110000"],
+            "every category is marked",
+        ),
+    ],
+)
+def test_a_point_of_a_feature_needs_its_situation(script, point):
+    assert point in hits(*script)
+    assert point not in hits(
+        "11000000 00000011", full_at(2), taught("11100000"), nearest("11000000")
+    )
+
+
+@pytest.mark.parametrize(("other", "unknown"), [("11110000", True), ("00001111", False)])
+def test_an_unknown_runner_up_is_counted_when_the_core_really_rescans(other, unknown):
+    size, script = CoreParameters(8, 9, lanes=9), (f"11110000 {other}", "11100000 11110000")
+    core, rescans = PipelinedCore(size), []
+
+    async def bench(ctx):
+        ctx.set(core.results.ready, 1)
+        ctx.set(core.requests.valid, 1)
+        for word in Codec(size, 8).encode([Configure(RULE), *operations_of(*script)]):
+            ctx.set(core.requests.payload.as_value(), int.from_bytes(word, "little"))
+            await ctx.tick().until(core.requests.ready)
+        ctx.set(core.requests.valid, 0)
+        for _ in range(3 * core.worst_latency):
+            rescans.append(ctx.get(core.resolver.feedback.rescan))
+            await ctx.tick()
+
+    simulator = Simulator(core)
+    simulator.add_clock(1e-8)
+    simulator.add_testbench(bench)
+    simulator.run()
+    assert sum(rescans) == unknown
+    assert (UNKNOWN_RUNNER_UP in hits(*script, size=size)) == unknown
