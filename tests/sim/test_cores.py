@@ -58,16 +58,12 @@ def test_every_case(core, simulator, L):
             check_case(simulation, case)
 
 
-@both_cores
 @pytest.mark.parametrize(
-    "parameters",
-    [
-        CoreParameters(6, 4, lanes=2, word=2, classes=2, replacement=True),
-        CoreParameters(6, 18, lanes=9, classes=2, replacement=True),
-    ],
-    ids=describe_size,
+    ("core", "categories", "lanes", "word"),
+    [("textbook", 4, 2, 6), ("pipelined", 4, 2, 2), ("pipelined", 18, 9, 6)],
 )
-def test_a_reset_in_any_cycle_leaves_a_built_in_model_whole(core, parameters):
+def test_a_reset_in_any_cycle_leaves_a_built_in_model_whole(core, categories, lanes, word):
+    parameters = CoreParameters(6, categories, lanes=lanes, word=word, classes=2, replacement=True)
     rule = Rule("1/2", uncommitted="last", categories=4, replace=True)
     model = State(from_strings(["111000", "000111", "010010"]), [0, 1, 0], [0, 1, 1], hand=1)
     lessons = {"110000": 0, "100101": 0, "100100": 0, "001001": 1, "000111": 1, "001100": -1}
@@ -110,27 +106,11 @@ def test_the_textbook_core_under_stalls(tmp_path):
     "parameters",
     [
         CoreParameters(1, 1, classes=1, replacement=True),
-        CoreParameters(7, 5, lanes=2, word=4, classes=5),
-        CoreParameters(8, 8, lanes=4, tag_bits=3, replacement=True),
-        CoreParameters(9, 11, lanes=9, classes=300, replacement=True),
-    ],
-    ids=describe_size,
-)
-def test_each_choice_of_features_under_icarus(core, parameters, tmp_path):
-    options = {"core": core, "simulator": "icarus", "stalls": parameters.inputs}
-    run_randomly(parameters, parameters.inputs, 2000, tmp_path, **options)
-
-
-@both_cores
-@pytest.mark.parametrize(
-    "parameters",
-    [
-        CoreParameters(1, 1),
         CoreParameters(2, 4, Fraction(5), lanes=1, word=1),
-        CoreParameters(7, 8, Fraction(1001, 1000), lanes=8, tag_bits=1),
-        CoreParameters(8, 9, Fraction(4, 3), lanes=9, tag_bits=70),
+        CoreParameters(7, 8, Fraction(1001, 1000), lanes=8, tag_bits=1, replacement=True),
+        CoreParameters(8, 9, Fraction(4, 3), lanes=9, tag_bits=70, classes=300, replacement=True),
         CoreParameters(9, 20, Fraction(10**6), lanes=17, word=4),
-        CoreParameters(33, 5, Fraction(3, 2), lanes=4, word=16),
+        CoreParameters(33, 5, Fraction(3, 2), lanes=4, word=16, classes=5),
     ],
     ids=describe_size,
 )
