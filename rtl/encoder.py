@@ -9,6 +9,8 @@ from amaranth.hdl import Cat, Const, Module, Shape, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
+from art1.rtl.compare import exceeds
+
 __all__ = ["Encoder", "EncoderInput", "words_of"]
 
 
@@ -46,21 +48,37 @@ class Encoder(wiring.Component):
         strays = []
         for source in self._inputs:
             for index in range(source.count):
-                word = getattr(self, source.port).word_select(index, source.shape.width)
-                word = word.as_signed() if source.shape.signed else word
+                bits = getattr(self, source.port).word_select(index, source.shape.width)
+                name = source.port + f"_{index}" * (source.count > 1)
+                word = _Word(m, name, bits.as_signed() if source.shape.signed else bits)
                 for bit, words in source.bits.items():
-                    tests[bit + index].append(_is_in(word, words))
+                    tests[bit + index].append(word.is_in(words))
                 if source.inside != (words_of(source.shape),):
-                    strays.append(~reduce(or_, (_is_in(word, words) for words in source.inside)))
+                    strays.append(~reduce(or_, map(word.is_in, source.inside)))
         m.d.comb += self.pattern.eq(Cat(reduce(and_, bit or [Const(0, 1)]) for bit in tests))
         m.d.comb += self.outside.eq(Cat(strays).any())
         return m
 
 
-def _is_in(word: Value, words: range) -> Value:
-    if len(words) <= 1:
-        return word == words.start if words else Const(0, 1)
-    every = words_of(word.shape())
-    bounds = [word >= words.start] * (words.start > every.start)
-    bounds += [~(word >= words.stop)] * (words.stop < every.stop)  # as in its complement's test
-    return reduce(and_, bounds or [Const(1, 1)])
+class _Word:
+    """Builds each comparison once, in LUTs: carry chains take three times the cells on an iCE40."""
+
+    def __init__(self, m: Module, name: str, value: Value) -> None:
+        self._m, self._name, self._value = m, name, value
+        self._every = words_of(value.shape())
+        self._reached: dict[int, Signal] = {}
+
+    def is_in(self, words: range) -> Value:
+        if len(words) <= 1:
+            return self._value == words.start if words else Const(0, 1)
+        bounds = [self._reaches(words.start)] if words.start > self._every.start else []
+        bounds += [~self._reaches(words.stop)] if words.stop < self._every.stop else []
+        return reduce(and_, bounds or [Const(1, 1)])
+
+    def _reaches(self, least: int) -> Value:
+        if least not in self._reached:
+            value, name = self._value, f"{self._name}_from_{least}".replace("-", "minus_")
+            rank = Cat(value[:-1], ~value[-1]) if value.shape().signed else value
+            self._reached[least] = reached = Signal(name=name)
+            self._m.d.comb += reached.eq(exceeds(rank, least - self._every.start - 1))
+        return self._reached[least]

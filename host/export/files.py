@@ -76,7 +76,7 @@ class Export:
         """A sentence. The textbook core's time depends on how many winners it resets."""
         core, full = self.core, self._parameters.categories
         if isinstance(core, PipelinedCore):
-            cycles = f"{core.cycles_per_pattern(full):.4g}, predicting with every category in use"
+            cycles = f"{round(core.cycles_per_pattern(full), 2):g}, predicting with all categories in use"
         else:
             cycles = f"up to {core.worst_latency + 1}"
         if mapped := self._peripheral:
