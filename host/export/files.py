@@ -23,8 +23,8 @@ from art1.rtl.buses.wishbone import WishbonePeripheral
 from art1.rtl.codec import Codec, byte_count
 from art1.rtl.encoder import Encoder, words_of
 from art1.rtl.parameters import CoreParameters, Preload
-from art1.rtl.pipelined import PipelinedCore
 from art1.rtl.ports import Core, Divisor, Opcode, StatusCode, settings_fields, settings_layout
+from art1.rtl.textbook import TextbookCore
 from art1.rtl.vigilance import fraction_bits
 
 __all__ = ["BUSES", "STREAM", "Export", "File"]
@@ -73,16 +73,14 @@ class Export:
             self._top = _ADAPTERS[bus](self._peripheral)
 
     def speed(self) -> str:
-        """A sentence. The textbook core's time depends on how many winners it resets."""
-        core, full = self.core, self._parameters.categories
-        if isinstance(core, PipelinedCore):
-            cycles = f"{round(core.cycles_per_pattern(full), 2):g}, predicting with all categories in use"
-        else:
-            cycles = f"up to {core.worst_latency + 1}"
+        cycles = round(self.core.cycles_per_pattern(self._parameters.categories), 2)
+        conditions = ["predicting with all categories in use"]
+        if isinstance(self.core, TextbookCore):
+            conditions.append("if the first winner resonates")
         if mapped := self._peripheral:
             accesses = mapped.request_words + mapped.short_result_words
-            cycles += f", if the bus makes {accesses} accesses in that time"
-        return f"Cycles per pattern: {cycles}."
+            conditions.append(f"if the bus makes {accesses} accesses in that time")
+        return f"Cycles per pattern: {cycles:g}, {', '.join(conditions)}."
 
     def files(self, summary: str, model: Model | None, inputs: Sequence[RawInput]) -> list[File]:
         name, context = self._name, self._context(summary, model, inputs)
