@@ -10,6 +10,7 @@ import numpy as np
 from art1.golden.bits import to_strings
 from art1.golden.operations import Status
 from art1.golden.parameters import MAX_CATEGORIES, Uncommitted
+from art1.host.data.cells import quoted
 from art1.host.data.reader import Dataset
 from art1.host.model import Job, Model
 from art1.host.output.agreement import Agreement, agreement
@@ -130,15 +131,22 @@ class Outcome:
         if not self.training.epochs:
             return []
         last, sizes, advice = self.training.epochs[-1], self.training.sizes, []
+        model = self.training.model
         if full := last.count(Status.FULL) or max(
             e.count(Status.FULL) for e in self.training.epochs
         ):
-            remedy = "raise --categories (on a board, build a larger core), "
+            remedies = ["raise --categories (on a board, build a larger core)"]
+            remedies *= self.categories < MAX_CATEGORIES
+            if model.job is Job.CLUSTER or not remedies:
+                remedies += "lower --vigilance", "add --replace", "for noisy data try --no-refine"
             advice.append(
                 f"{counted(full, 'pattern')} refused as FULL in an epoch, with all "
-                f"{self.categories:,} categories in use: "
-                f"{remedy * (self.categories < MAX_CATEGORIES)}lower --vigilance, "
-                "add --replace, or for noisy data try --no-refine."
+                f"{self.categories:,} categories in use: {', or '.join(remedies)}."
+            )
+        if lost := sorted(set(model.class_names) - set(model.category_classes)):
+            advice.append(
+                f"{counted(len(lost), 'class', 'classes')} with no category can never be "
+                f"predicted, such as {quoted(lost[0])}."
             )
         if self.plan.schedule.left_out is None and (conflicts := last.count(Status.CONFLICT)):
             advice.append(
@@ -152,13 +160,13 @@ class Outcome:
             )
         if self.wanted_categories is not None and self.wanted_categories != self.categories:
             # Under the other rules the uncommitted category wins some patterns at any vigilance.
-            is_last = self.training.model.rule.uncommitted is Uncommitted.LAST
+            is_last = model.rule.uncommitted is Uncommitted.LAST
             may_go_lower = self.categories > self.wanted_categories and not is_last
             advice.append(
                 f"No vigilance that was tried gives {self.wanted_categories:,} categories: this is "
                 f"the nearest. Try another --shuffle{', or --uncommitted last' * may_go_lower}."
             )
-        is_free = self.wanted_categories is None and self.plan.model.job is Job.CLUSTER
+        is_free = self.wanted_categories is None and model.job is Job.CLUSTER
         if is_free and sizes.sum() >= _LEAST_ADVISED_ROWS:
             if self.categories == 1 and not full:
                 advice.append("All is one category: raise --vigilance, or use --target-categories.")

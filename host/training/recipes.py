@@ -40,8 +40,8 @@ _WIDTH = 128  # the bits of most presets, which a narrow table fills with more l
 _MARGIN = 1 / 6  # one of the eight steps at each end is for numbers beyond those seen
 _WORN = 0.5  # prototypes are worn if they keep less than this share of their members' ones
 _TOLERATED_MISS = 0.25  # of a wanted count, for prototypes that are not worn
-_TRIAL_ROWS = 20_000
-_TRIAL_VIGILANCES = [Fraction(tenths, 10) for tenths in range(5, 10)]
+_MOST_TAUGHT = 50_000  # rows, where no vigilance fits
+_TRIAL_VIGILANCES = [Fraction(percent, 100) for percent in (50, 60, 70, 80, 85, 90, 95)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,15 +112,36 @@ def plan_classifier(plan: Plan, patterns: Bits, classes: Classes, room: int | No
     if vigilance := highest_that_fits(model, patterns, trial, room, distinct_vigilances(patterns)):
         model = model.with_rule(replace(model.rule, vigilance=vigilance))
         return Plan(model, schedule, [_filled(vigilance, room), *notes])
-    if schedule.shuffle is None:  # or data that is sorted by class would lose its later classes
-        schedule = replace(schedule, shuffle=0)
-    vigilance = _most_accurate(model, patterns, classes, schedule, room)
+    return _plan_overflowing(Plan(model, schedule, notes), patterns, classes, room)
+
+
+def _plan_overflowing(plan: Plan, patterns: Bits, classes: Classes, room: int) -> Plan:
+    """The most accurate of a few single passes. A full network can only wear, so they are short.
+
+    The order is random, or data that is sorted by class would lose its later classes.
+    """
+    schedule, rows = plan.schedule, len(patterns)
+    epochs = 1 if schedule.epochs is None else schedule.epochs
+    schedule = replace(schedule, epochs=epochs, shuffle=schedule.shuffle or 0)
+    left_out = np.zeros(rows, np.bool_) if schedule.left_out is None else schedule.left_out.copy()
+    taught, spare = np.split(schedule.order(rows)[: rows - left_out.sum()], [_MOST_TAUGHT])
+    left_out[spare] = True
+    patterns, trial = patterns[taught], Schedule(epochs or 1, classes=classes[taught])
+
+    def correct(vigilance: Fraction) -> int:
+        learned = try_vigilance(plan.model, patterns, trial, vigilance, room).model
+        return int(
+            (golden_runner(learned).backend.nearest(patterns)["class_"] == trial.classes).sum()
+        )
+
+    vigilance = max(_TRIAL_VIGILANCES, key=correct)
     note = (
         f"No vigilance fits in {room:,} categories. Chose {float(vigilance):g}, the most accurate "
-        f"that was tried, and learned in the order of --shuffle {schedule.shuffle}."
+        f"that was tried, and learned {len(taught):,} rows in a random order."
     )
-    rule = replace(model.rule, vigilance=vigilance, categories=room)
-    return Plan(model.with_rule(rule), schedule, [note, *notes])
+    model = plan.model.with_rule(replace(plan.model.rule, vigilance=vigilance, categories=room))
+    schedule = replace(schedule, left_out=left_out if left_out.any() else None)
+    return Plan(model, schedule, [note, *plan.notes])
 
 
 def plan_detector(plan: Plan, patterns: Bits, room: int | None, rate: Fraction | None) -> Plan:
@@ -186,18 +207,3 @@ def _outvoted(patterns: Bits, classes: Classes) -> Bits:
     votes, most = counts[pairs] * (classes != NO_CLASS), np.zeros(len(groups), np.intp)
     np.maximum.at(most, groups, votes)
     return votes < most[groups]
-
-
-def _most_accurate(
-    model: Model, patterns: Bits, classes: Classes, schedule: Schedule, room: int
-) -> Fraction:
-    rows = schedule.order(len(patterns))[:_TRIAL_ROWS]
-    patterns, classes = patterns[rows], classes[rows]
-    left_out = None if schedule.left_out is None else schedule.left_out[rows]
-    trial = Schedule(1, None, classes, left_out)
-
-    def correct(vigilance: Fraction) -> int:
-        learned = try_vigilance(model, patterns, trial, vigilance, room).model
-        return int((golden_runner(learned).backend.nearest(patterns)["class_"] == classes).sum())
-
-    return max([distinct_vigilances(patterns)[0], *_TRIAL_VIGILANCES], key=correct)

@@ -65,6 +65,7 @@ def test_the_commoner_class_of_a_pattern_wins_and_rows_without_one_are_not_learn
         [-1, 0, 0, -1, 1],
     )
     assert found["epochs"][-1]["statuses"]["CONFLICT"] == 1
+    assert found["advice"] == ["1 class with no category can never be predicted, such as 'odd'."]
     assert result("fit", data, *CLASSIFY, "--vigilance", 1)["classes"] == ["odd", "other"]
 
 
