@@ -12,8 +12,11 @@ _SYNTHESIS_OPTIONS = {
     "ecp5": "-nowidelut",  # wide LUTs take far more cells for the adder trees
 }
 NEXTPNR_OPTIONS = {
-    # A global buffer is 10 ns from the logic.
-    "ice40": "--no-promote-globals --placer-heap-timingweight 30",
+    "ice40": (
+        "--no-promote-globals "  # a global buffer is 10 ns from the logic
+        "--placer-heap-timingweight 30 "
+        "--placer-heap-cell-placement-timeout 100"  # gives up in seconds, and not in many minutes
+    ),
     "ecp5": "--placer static",  # its wires are a quarter shorter than the default's
 }
 

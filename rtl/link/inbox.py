@@ -47,7 +47,7 @@ class Inbox(wiring.Component):
         seen = Signal(PREFIX_BYTES + TOKEN_BYTES)  # bit k: byte k has come
         sequence = Signal.like(window.number, reset_less=True)
         token = Signal.like(self.queries.payload, reset_less=True)
-        slot_filled = Signal()
+        stored = Signal(len(store.offset) + 1)  # bytes of this frame
         too_long = Signal()
         emptying = Signal()
         m.d.comb += window.number.eq(sequence), self.queries.payload.eq(token)
@@ -55,7 +55,7 @@ class Inbox(wiring.Component):
 
         with m.If(deframer.content.valid):
             m.d.sync += seen.eq(Cat(1, seen)), store.valid.eq(1)
-            m.d.sync += too_long.eq(too_long | slot_filled)
+            m.d.sync += too_long.eq(too_long | stored[-1])
             with m.If(~seen[0]):
                 m.d.sync += Cat(is_hello, is_sync, is_requests).eq(Cat(byte == k for k in kinds))
             with m.If(~seen[1]):
@@ -63,13 +63,17 @@ class Inbox(wiring.Component):
             with m.Elif(~seen[-1] & ~is_requests):
                 m.d.sync += token.eq(Cat(token[8:], byte))
         with m.If(store.done):
-            m.d.sync += store.valid.eq(0), Cat(store.offset, slot_filled).eq(store.offset + 1)
+            m.d.sync += store.valid.eq(0), stored.eq(stored + 1)
         with m.If(deframer.closed):
-            m.d.sync += seen.eq(0), store.offset.eq(0), slot_filled.eq(0), too_long.eq(0)
+            m.d.sync += seen.eq(0), too_long.eq(0)
+        with m.If(deframer.closed | emptying):
+            m.d.sync += stored.eq(0)
+        count_position = self._parameters.records.position("count")
+        m.d.comb += store.offset.eq(stored | Mux(emptying, count_position, 0))
 
         m.submodules.check = check = FrameCheck(self._parameters)
         wiring.connect(m, deframer.content, check.content)
-        m.d.comb += check.length.eq(Cat(store.offset, slot_filled))
+        m.d.comb += check.length.eq(stored)
         m.d.comb += check.closed.eq(deframer.closed)
 
         acceptable = Signal()
@@ -85,7 +89,6 @@ class Inbox(wiring.Component):
         m.d.comb += window.greet.eq(deframer.intact & is_hello), window.accept.eq(accept)
         with m.If(refuse):
             m.d.sync += emptying.eq(1), store.valid.eq(1)
-            m.d.sync += store.offset.eq(self._parameters.records.position("count"))
         with m.If(accept):
-            m.d.sync += emptying.eq(0), store.offset.eq(0)
+            m.d.sync += emptying.eq(0)
         return m
