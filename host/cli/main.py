@@ -60,8 +60,10 @@ def _prepare_streams() -> None:
     sys.stderr = sys.stderr or Path(os.devnull).open("w")  # noqa: SIM115
     if not sys.stdout:
         raise InputError(f"standard output is closed: to discard it, send it to {os.devnull}")
-    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack the data's characters
-        sys.stdout.reconfigure(errors="backslashreplace")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Redirected output is UTF-8 like every other file, where Windows would pick a code page.
+        is_chosen = sys.stdout.isatty() or "PYTHONIOENCODING" in os.environ
+        sys.stdout.reconfigure(encoding=None if is_chosen else "utf-8", errors="backslashreplace")
 
 
 def _abandon_unwritable_output() -> None:

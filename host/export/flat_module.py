@@ -32,7 +32,7 @@ _LONGEST_TERM = 150  # characters; a longer one gets a wire of its own
 
 def flat_module(component: wiring.Component, name: str) -> str:
     """The ports are the members of the component's signature, which must not be nested."""
-    members = component.signature.members
+    fragment, members = Fragment.get(component, None), component.signature.members
     if name in members:
         raise InputError(f"{name} is the name of a port, and cannot name the module too")
     directions = {wiring.In: PortDirection.Input, wiring.Out: PortDirection.Output}
@@ -45,7 +45,7 @@ def flat_module(component: wiring.Component, name: str) -> str:
         f"{_range(len(value))}{port}"
         for port, (value, direction) in ports.items()
     )
-    netlist = build_netlist(Fragment.get(component, None), ports, name=name)
+    netlist = build_netlist(fragment, ports, name=name)
     body = _Writer(netlist, Identifiers(name, "unused", *ports)).lines()
     return "\n".join([f"module {name} (\n{declarations}\n);", *map(_wrapped, body), "endmodule"])
 

@@ -61,11 +61,24 @@ def test_text_that_the_terminals_encoding_lacks_is_escaped():
     Path("pets.csv").write_text("size,kind\n1,猫\n9,狗\n", "utf-8")
     finished = in_a_shell("art1 fit pets.csv", PYTHONIOENCODING="cp1252")
     assert (finished.returncode, "\\u732b" in finished.stdout) == (0, True)
+    in_a_shell("art1 fit pets.csv > out", LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")
+    assert "猫" in Path("out").read_text("utf-8")
 
 
 def test_running_out_of_memory_is_bad_input(monkeypatch):
     monkeypatch.setattr("art1.host.commands.fit.run", lambda _: bytearray(1 << 60))
     assert "out of memory" in refusal("fit", "sample:digits")
+
+
+def test_no_command_needs_a_unix_module_to_start():
+    script = """
+import importlib, pkgutil, sys
+import art1.host.commands as commands, filelock, multiprocessing, serial  # portable by themselves
+sys.modules.update(dict.fromkeys(["fcntl", "pty", "termios", "tty"]))
+for found in pkgutil.iter_modules(commands.__path__):
+    importlib.import_module(f"{commands.__name__}.{found.name}")
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def test_sigterm_leaves_no_compiler_and_no_temporary_folder(tmp_path):
