@@ -45,7 +45,8 @@ def git_url(source):
 
 
 @pytest.mark.parametrize("distribute", [wheel, git_url])
-def test_cosim_after_installing(distribute, source, tmp_path):
+def test_cosim_after_installing(distribute, source, tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)  # it could lead back to a checkout
     prefix = tmp_path / "environment"
     venv.create(prefix, symlinks=True)
     # The dependencies are borrowed. A folder added this way does not bring the editable art1.

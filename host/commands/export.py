@@ -60,6 +60,8 @@ def run(arguments: argparse.Namespace) -> None:
         write_atomically(paths[file.name], file.text)
     print(f"A {summary}. Worst-case latency: {export.core.worst_latency} clocks.")
     print(export.speed())
+    if preload and len(preload.prototypes) == parameters.categories and not preload.rule.replace:
+        print("The model fills the core. To learn new categories, give it more with --categories.")
     for file in files:
         print(f"{file.role}: {paths[file.name]}")
     if inputs:

@@ -245,7 +245,9 @@ def test_fusesoc_runs_every_target_and_sees_a_failure():
 def test_a_model_gets_a_small_core_unless_more_is_asked_for():
     output("fit", write("data", BITS), "--save", "m.json")
     count = len(result("show", "m.json")["prototypes"])
-    assert f"6 inputs × {count} categories, L = 2, 1 × 6 bits" in export("--model", "m.json")
+    summary = export("--model", "m.json")
+    assert f"6 inputs × {count} categories, L = 2, 1 × 6 bits" in summary
+    assert "The model fills the core" in summary
     assert "6 inputs × 9 categories, L = 2, 3 × 6" in export(
         "--model", "m.json", "--categories", 9, "--lanes", 3
     )

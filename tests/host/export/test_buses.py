@@ -5,6 +5,8 @@ import pytest
 from art1.golden.errors import CheckError
 from art1.sim.runner import Design, run_bench
 from support.c_driver import compile_c, compile_driver
+from support.command import output
+from support.datasets import FRUIT, write
 from support.exports import check_lint, export, options_for, page_block, printed, shell
 from support.mapped_bench import MAPPED
 
@@ -42,8 +44,13 @@ def test_the_plain_bench_passes_and_can_fail(bus):
     assert (finished.returncode != 0, "the result is wrong" in finished.stdout) == (True, True)
 
 
-def test_the_pages_program_builds_with_plain_pointers_and_no_library():
-    export("--bus", "axi-lite", "--inputs", 1, "--categories", 1, "--core", "textbook")
-    function = f"int32_t run(uintptr_t BASE) {{ {page_block('c')} return label; }}"
+@pytest.mark.parametrize(
+    ("job", "answer"), [("--epochs=1", "label"), ("--classify", "answer"), ("--detect", "alarm")]
+)
+def test_the_pages_program_builds_with_plain_pointers(job, answer):
+    output("fit", write("fruit.csv", FRUIT), "--label", "kind", job, "--save", "m.json")
+    export("--bus", "axi-lite", "--model", "m.json", "--core", "textbook")
+    body = f"{page_block('c')} return outside + (long){answer};"
+    function = f"long run(uintptr_t BASE, const art1_word *row) {{ {body} }}"
     Path("main.c").write_text(f'#include "art1.h"\n{function}\n')
     compile_c(Path(), "-ffreestanding", "-c", "main.c", "art1.c")
