@@ -20,6 +20,7 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group(title).add_argument
     formats = f"{', '.join(FORMATS)} (default: by the extension, or else text)"
     add("--format", choices=FORMATS, metavar="FORMAT", help=formats)
+    add("--sheet", metavar="NAME", help="which sheet to read, of a workbook that has several")
     add("--label", metavar="COL", help="the true class: reported beside the result, never learned")
     for option, meaning in {
         "--ignore": "leave this column out",

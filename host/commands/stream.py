@@ -30,6 +30,7 @@ from art1.host.training.trainer import Runner
 __all__ = ["add_arguments", "run"]
 
 _SAVE_SECONDS = 10.0
+_PIECE = 1024  # characters. Under `python -u`, a signal may cut a longer write to a pipe short.
 _SIGNALS = [n for n in signal.Signals if n.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 _PARTICULARS = re.compile(r"""line \d+|'.*'|".*"|\([\d,]+ in .*\)""")  # of a warning
 
@@ -113,7 +114,10 @@ class _Stream:
         self._statuses += {Status(code): count for code, count in enumerate(counts) if count}
         self._is_saved, self._is_printing = False, True
         try:
-            print(rows, end="", flush=True)
+            if self._is_stopping:
+                self._save()
+            sys.stdout.writelines(rows[at : at + _PIECE] for at in range(0, len(rows), _PIECE))
+            sys.stdout.flush()
         finally:
             self._is_printing = False
 

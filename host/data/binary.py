@@ -11,14 +11,17 @@ from art1.host.data.guesses import holds_bit_strings
 
 __all__ = ["bits_of", "thresholded"]
 
+_REMEDY = "mend it, add --threshold 1 for counts, or read the file as a table with --text {}"
 
-def bits_of(columns: list[Column], *, one_each: bool = False) -> Bits:
-    """The columns side by side. The first cell that is not bits is an error."""
+
+def bits_of(columns: list[Column], *, expected: int | None = None) -> Bits:
+    """The columns side by side. `expected` is a model's width. A cell of no bits is an error."""
+    remedy = "the model learned bit patterns" if expected else _REMEDY
     alone = len(columns) == 1
-    strings = {c for c in columns if not one_each and holds_bit_strings(c, alone=alone)}
+    strings = {c for c in columns if expected != len(columns) and holds_bit_strings(c, alone=alone)}
     single = [column for column in columns if column not in strings]
     off = max((0, -1), key=lambda off: sum(np.count_nonzero(c.numbers == off) for c in single))
-    parts = [_string_bits(c) if c in strings else _single_bits(c, off) for c in columns]
+    parts = [_string_bits(c) if c in strings else _single_bits(c, off, remedy) for c in columns]
     return parts[0] if alone else np.hstack(parts)
 
 
@@ -33,17 +36,14 @@ def thresholded(columns: list[Column], threshold: float) -> Bits:
     return np.ascontiguousarray(bits.T)
 
 
-def _single_bits(column: Column, off: int) -> Bits:
+def _single_bits(column: Column, off: int, remedy: str) -> Bits:
     numbers = column.numbers
     on = numbers == 1
     if (strays := ~on & (numbers != off)).any():
         row = int(strays.argmax())
         cell = column.cell(row)
-        raise column.error(
-            f"{quoted(cell) if cell else 'an empty cell'} is not {off} or 1, unlike the rest: mend "
-            f"it, add --threshold 1 for counts, or read a table with --text {column.position}",
-            row,
-        )
+        problem = f"{quoted(cell) if cell else 'an empty cell'} is not {off} or 1"
+        raise column.error(f"{problem}: {remedy.format(column.position)}", row)
     return on[:, None]
 
 

@@ -229,19 +229,12 @@ def _decimal_mark(
 
 
 def _table_bits(inputs: list[Column], threshold: float | None, saved: BitEncoding | None) -> Bits:
-    one_each = saved is not None and saved.bits == len(inputs)
-    if threshold is not None:
-        for column in () if one_each else inputs:
-            problem = "--threshold is for numbers, and these are bit strings"
-            sanity_checks.refuse_bit_strings(column, problem)
-        return thresholded(inputs, threshold)
-    try:
-        return bits_of(inputs, one_each=one_each)
-    except InputError:
-        if saved is None or len(inputs[0]) == 1 or guesses.are_bits(inputs, slips=True):
-            raise
-    name = inputs[0].source
-    raise InputError(f"{name}: the model learned bit patterns, and this holds other values")
+    if threshold is None:
+        return bits_of(inputs, expected=saved and saved.bits)
+    for column in () if saved else inputs:
+        problem = "--threshold is for numbers, and these are bit strings"
+        sanity_checks.refuse_bit_strings(column, problem)
+    return thresholded(inputs, threshold)
 
 
 def _bit_encoding(

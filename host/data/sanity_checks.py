@@ -60,7 +60,8 @@ def refuse_repeated_header(columns: list[Column]) -> None:
 
 def refuse_second_header(body: list[Column]) -> None:
     kinds = Counter(map(top_cell_kind, body))
-    if kinds["name"] + kinds["new"] > 1 and not kinds["number"] + kinds["recurring"]:
+    are_words = kinds["name"] + kinds["new"] > 1 and not kinds["number"] + kinds["recurring"]
+    if are_words or (len(body) > 1 and {column.cell(0) for column in body} <= {"-", ""}):
         raise InputError(
             f"{body[0].first_place} looks like a title, units or a second header: "
             "remove the extra lines, or pass over those above the header with --skip-lines N"
@@ -69,7 +70,7 @@ def refuse_second_header(body: list[Column]) -> None:
 
 def refuse_footer(body: list[Column]) -> None:
     """A total has blanks or sums beside it. A note stands alone below a blank line."""
-    first, *others = body
+    first, others = body[0], [column for column in body[1:] if not column.is_empty]
     last, blanks = first.cell(-1), [not column.cell(-1) for column in others]
     sums = (np.isclose(np.nansum(c.numbers[:-1]), c.numbers[-1] or np.nan, 0.01) for c in others)
     is_total = fold(last).rstrip(":") in ("total", "totals", "grand total", "sum")

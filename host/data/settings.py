@@ -19,6 +19,7 @@ class ReadSettings:
     text: tuple[str, ...] = ()
     numeric: tuple[str, ...] = ()
     format: str | None = None
+    sheet: str | None = None
     header: bool | None = None
     skip_lines: int = 0
     decimal: str | None = None

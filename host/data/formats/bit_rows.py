@@ -70,6 +70,7 @@ def read_marks(text: Text) -> Matrix:
             raise text.error(number, f"it has {len(row)} marks, and line {lines[0]} {len(rows[0])}")
         lines.append(number)
         rows.append(row)
+    check_pattern_size(text.name, len(rows), len(rows[0]) if rows else 1)
     return Matrix(text.name, from_strings(rows), True, np.array(lines))
 
 

@@ -52,7 +52,7 @@ def read_contents(
         case "xlsx":
             return typed_tables.read_workbook(content, name, settings, warnings)
         case "arff":
-            return typed_tables.read_arff(content, name)
+            return typed_tables.read_arff(text.without_preamble(settings.skip_lines, warnings))
     text = text.without_preamble(settings.skip_lines, warnings)
     if not text.content:
         raise InputError(f"{name}: there is no data in it")

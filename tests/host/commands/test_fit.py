@@ -63,7 +63,7 @@ EFFECTS = {
 }
 # These change no label or prototype. The tests of cosim, the board and the outputs cover them.
 OTHER_OPTIONS = {
-    *("--format", "--no-complement"),
+    *("--format", "--sheet", "--no-complement"),
     *("--help", "--json", "--save", "--labels", "--report", "--picture-width", "--backend"),
     *("--core", "--inputs", "--lanes", "--word", "--stalls", "--waves", "--baud", "--resume"),
     *("--classes", "--replacement", "--no-replacement"),

@@ -191,10 +191,26 @@ def test_pictures_keep_their_shape_and_their_place():
 def test_a_workbook_is_read_as_its_table():
     rows = [line.split(",") for line in FRUIT.split()]
     typed = [rows[0], *([a, float(b), c, int(d), e] for a, b, c, d, e in rows[1:])]
-    data = read(workbook([], [["Fruit"], *typed], [["more"]]))
+    data = read(workbook([], [["Fruit"], *typed], [["more"]]), sheet="s2")
     assert (data.patterns == read(write("fruit.csv", FRUIT)).patterns).all()
     assert data.lines[0] == 3
-    assert "only 's2' is read" in data.warnings[0]
+    with pytest.raises(InputError, match="--sheet: it has 's1', 's2', 's3'"):
+        read("data.xlsx")
+
+
+def test_arff_rows_may_be_quoted_spaced_or_sparse():
+    attributes = ["'the kind' {'a, b', é}", "note string", "size numeric"]
+    dense = read(
+        arff(attributes, [["'a, b'", "'it\\'s'", 0], ["é", " x", "4 % heavy"], ["é", "x", 1]])
+    )
+    assert dense.encoding.describe()[:2] == [
+        "bits 0-1: the kind: 2 values: a, b, é",
+        "bits 2-3: note: 2 values: it's, x",
+    ]
+    rows = [['{1 "it\'s"}'], ["{0 é", "1 x", "2 4}"], ["{0 é", "1 x", "2 1}"]]
+    assert (read(arff(attributes, rows)).patterns == dense.patterns).all()
+    with pytest.raises(InputError, match="line 7: it does not fit the 3 attributes"):
+        read(arff(attributes, [["{3 1}"]]))
 
 
 def test_a_nominal_attribute_is_not_retyped():

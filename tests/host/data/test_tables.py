@@ -104,6 +104,7 @@ def test_a_file_as_people_save_it_gives_the_clean_result(text):
         ("1.01101E+15\n1.10001E+14\n110\n", "bit strings that a spreadsheet has rounded"),
         (as_csv([f"({n}.5)", n % 3] for n in range(20)), r"'\(0.5\)' is not a plain number"),
         ("price\n120,50\n150,00\n300,25\n", "may part columns or mark decimals"),
+        (f"{HEADER}\n-,-,-,-,-\n{BODY}", "line 2 looks like a title, units"),
         ("[0, 1, 1]\n[1, 0, 0]\n", "line 1 looks like JSON or a printed array"),
         ("[[0 1 1]\n [1 0 0]]\n", "line 1 looks like JSON or a printed array"),
         ('{"a": 1, "b": 0}\n', "line 1 looks like JSON"),
@@ -424,7 +425,8 @@ class TestNothingIsDroppedOrRetypedWithoutAWord:
         assert read("1.200,a\n2.400,b\n3.125,a\n").encoding.features[0].high == 3.125
 
     def test_sum_may_be_a_value(self):
-        assert len(strings("op,width,cycles\nadd,8,1\nmul,8,4\nadd,16,2\nsum,8,3\n")) == 4
+        text = "op,width,cycles\nadd,8,1\nmul,8,4\nadd,16,2\nsum,8,3\n"
+        assert len(strings(text)) == len(strings(text.replace("\n", ",\n"))) == 4
 
     @pytest.mark.parametrize(
         ("header", "learned"), [("age,x\n", 2), ("year,x\n", 2), ("Row,x\n", 1), ("", 1)]
