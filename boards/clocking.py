@@ -14,6 +14,7 @@ from art1.boards.ecp5 import Ecp5Pll
 from art1.boards.ice40 import Ice40Pll
 from art1.boards.parts import part_of
 from art1.boards.platforms import request_pins
+from art1.boards.presets import ETHERNET_LINK_MHZ
 from art1.golden.errors import InputError
 from art1.rtl.link.uart import LEAST_CLOCKS_PER_BIT
 
@@ -49,11 +50,14 @@ def highest_baud(link_mhz: Fraction) -> int:
     return link_mhz * 10**6 // LEAST_CLOCKS_PER_BIT
 
 
-def clock_choices(platform: Platform, baud: int) -> list[ClockSource]:
-    """Those with least jitter come first. On an ECP5 all give the link a clock for `baud`."""
+def clock_choices(platform: Platform, baud: int | None) -> list[ClockSource]:
+    """Those with least jitter come first. On an ECP5 all give the link a clock for `baud`.
+
+    With no `baud`, the link is Ethernet.
+    """
     input_mhz = Fraction(platform.default_clk_frequency) / 10**6
     if part_of(platform).family == "ecp5":
-        needed_mhz = Fraction(LEAST_CLOCKS_PER_BIT * baud, 10**6)
+        needed_mhz = Fraction(LEAST_CLOCKS_PER_BIT * baud, 10**6) if baud else ETHERNET_LINK_MHZ
         if settings := Ecp5Pll.settings(input_mhz, max(needed_mhz, _LEAST_LINK_MHZ)):
             return [*settings]
         raise InputError(f"this board has no clock that is fast enough for {baud} baud")
@@ -61,7 +65,7 @@ def clock_choices(platform: Platform, baud: int) -> list[ClockSource]:
     return [*Ice40Pll.settings(input_mhz)] if has_pll else [_Oscillator(input_mhz)]
 
 
-def choose_clock(platform: Platform, most_mhz: float | None, baud: int) -> ClockSource:
+def choose_clock(platform: Platform, most_mhz: float | None, baud: int | None) -> ClockSource:
     """The fastest clock for the core that is not above `most_mhz`, or the part's usual one."""
     choices = clock_choices(platform, baud)
     most_mhz = most_mhz or part_of(platform).usual_mhz
@@ -70,7 +74,7 @@ def choose_clock(platform: Platform, most_mhz: float | None, baud: int) -> Clock
         slowest = float(min(choice.core_mhz for choice in choices))
         raise InputError(f"this board's slowest clock is {slowest:.2f} MHz, not {most_mhz:g}")
     clock = max(allowed, key=lambda choice: choice.core_mhz)
-    if baud > highest_baud(clock.link_mhz):
+    if baud and baud > highest_baud(clock.link_mhz):
         raise InputError(
             f"a clock of {float(clock.link_mhz):.2f} MHz allows at most "
             f"{highest_baud(clock.link_mhz)} baud, not {baud}"

@@ -29,7 +29,7 @@ class Build:
     """What came of a build. It has either a bitstream or a failure."""
 
     clock_mhz: float  # what the PLL really gives the core
-    baud: int
+    baud: int | None  # None with Ethernet
     fmax_mhz: float | None  # after routing; None if the design could not be placed
     cells: dict[str, int]  # those in use, by nextpnr's names
     available: dict[str, int]  # how many of each the part has
@@ -104,11 +104,11 @@ def _settle_clock(route: Route, report: Report, preset: Preset) -> Report:
         cause = f"its clock is {float(route.clock.core_mhz):.2f} MHz"
         remedy = "Lower --clock or leave it out, or try another --seed."
     else:
-        choices = clock_choices(find_platform(preset.board), preset.baud)
+        choices = clock_choices(find_platform(preset.board), preset.uart_baud)
         safe = [choice for choice in choices if choice.core_mhz <= _MOST_OF_FMAX * report.fmax_mhz]
         clock = max(safe, key=lambda choice: choice.core_mhz, default=None)
-        for baud in [preset.baud] if preset.baud_is_fixed else [preset.baud, STANDARD_BAUD]:
-            if clock and baud <= highest_baud(clock.link_mhz):
+        for baud in [preset.uart_baud] + [STANDARD_BAUD] * (not preset.baud_is_fixed):
+            if clock and (baud is None or baud <= highest_baud(clock.link_mhz)):
                 route.set_clock(clock, baud)
                 return report
         cause = f"that is too slow for {preset.baud} baud" if clock else "no clock is that slow"

@@ -49,7 +49,8 @@ class Route:
         on_step: Callable[[str], None],
     ) -> None:
         top = Top(preset, preload)
-        self.clock, self.baud, self._bit_rate = top.system.clock, preset.baud, top.system.bit_rate
+        self.clock, self.baud = top.system.clock, preset.uart_baud
+        self._bit_rate = top.system.bit_rate
         self.log, self._timing = directory / f"{NAME}.tim", directory / f"{NAME}.report.json"
         self._directory, self._on_step, self._part = directory, on_step, part_of(top.platform)
         self._plan = top.platform.prepare(
@@ -92,13 +93,13 @@ class Route:
             return replace(report, failure=failure)
         return self._timed(report)
 
-    def set_clock(self, clock: ClockSource, baud: int) -> None:
+    def set_clock(self, clock: ClockSource, baud: int | None) -> None:
         """In the routed design, where only the PLL's dividers and constant LUTs change."""
         self.clock, self.baud = clock, baud
         if isinstance(clock, Ecp5Pll):
             configuration = self._directory / f"{NAME}.config"
             configuration.write_text(clock.set_in(configuration.read_text()))
-        elif isinstance(clock, Ice40Pll) and self._bit_rate:
+        elif isinstance(clock, Ice40Pll) and self._bit_rate and baud:
             for path in self._directory / _NETLIST, self._directory / _ROUTED_NETLIST:
                 netlist = json.loads(path.read_text())
                 [cells] = [
@@ -145,12 +146,13 @@ class Route:
         achieved = {net: clock["achieved"] for net, clock in timing["fmax"].items()}
         failure = None
         if isinstance(self.clock, Ecp5Pll):
-            [link_net] = [net for net in achieved if CORE_DOMAIN not in net]
-            if (link_fmax := achieved.pop(link_net)) < self.clock.link_mhz:
-                failure = (
-                    f"the link misses timing: it reaches {link_fmax:.2f} MHz, and needs "
-                    f"{float(self.clock.link_mhz):.2f} MHz (see {self.log}).\nLower --baud."
-                )
+            for net in [net for net in achieved if CORE_DOMAIN not in net]:
+                if (reached := achieved.pop(net)) < (needed := timing["fmax"][net]["constraint"]):
+                    remedy = "Lower --baud." if self.baud else "Try another --seed."
+                    failure = (
+                        f"the link misses timing: it reaches {reached:.2f} MHz, and needs "
+                        f"{needed:.2f} MHz (see {self.log}).\n{remedy}"
+                    )
         if _HOLD_VIOLATION in self.log.read_text():
             failure = f"the design violates a hold time (see {self.log}).\nTry another --seed."
         [fmax_mhz] = achieved.values()

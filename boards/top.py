@@ -10,9 +10,12 @@ from amaranth.lib.wiring import In, Out
 
 from art1.boards.clocking import ClockAndReset, choose_clock
 from art1.boards.ecp5 import Ecp5Pll
+from art1.boards.ethernet.ethernet_link import EthernetLink
+from art1.boards.ethernet.phy import Phy
+from art1.boards.ethernet.stack import MODULE, stack_verilog
 from art1.boards.ice40 import BitRateCells, Ice40Pll, Spram
 from art1.boards.indicators import LIGHTS, Indicators
-from art1.boards.parts import part_of
+from art1.boards.parts import Part, part_of
 from art1.boards.platforms import add_uart, find_platform, request_pins
 from art1.boards.presets import Preset
 from art1.golden.errors import InputError
@@ -31,6 +34,7 @@ _FLASH_SECONDS = Fraction(1, 25)
 class System(wiring.Component):
     """The core, the link and the indicators: all that lies between a board's pins.
 
+    It has the pins of its link, which are `rx` and `tx`, or those of an `EthernetLink`.
     On an ECP5 the core runs from the port `core_clock`. An iCE40 has no room for a clock crossing,
     and no such port. Without `vendor_cells`, plain logic stands in for the iCE40's own cells.
     """
@@ -44,22 +48,21 @@ class System(wiring.Component):
         self, preset: Preset, preload: Preload | None = None, *, vendor_cells: bool = False
     ) -> None:
         platform = find_platform(preset.board)
-        self.clock = choose_clock(platform, preset.clock_mhz, preset.baud)
+        self.clock = choose_clock(platform, preset.clock_mhz, preset.uart_baud)
         self.has_core_clock = isinstance(self.clock, Ecp5Pll)
         link_hz = self.clock.link_mhz * 10**6
         self.clocks_per_bit = link_hz / preset.baud
-        part = part_of(platform)
-        if part.has_spram:
-            storage = Spram() if vendor_cells else ByteMemory(Spram.DEPTH)
-        else:
-            storage = ByteMemory(_LINK_MEMORY_BYTES[part.family])
         settable = vendor_cells and isinstance(self.clock, Ice40Pll)
         self.bit_rate = BitRateCells(self.clocks_per_bit) if settable else None
-        rate = self.bit_rate.step if self.bit_rate else self.clocks_per_bit
-        self.link = Link(preset.parameters, rate, storage)
+        if preset.ethernet:
+            self.link = EthernetLink(preset.parameters, preset.ethernet)
+        else:
+            rate = self.bit_rate.step if self.bit_rate else self.clocks_per_bit
+            self.link = Link(preset.parameters, rate, _storage(part_of(platform), vendor_cells))
         self.core = CORES[preset.core](preset.parameters, preload)
         self._indicators = Indicators(round(link_hz * _FLASH_SECONDS))
-        ports = {"rx": In(1, init=1), "tx": Out(1, init=1), "lights": Out(LIGHTS)}
+        self._pins = {name: pin for name, pin in self.link.signature.members.items() if pin.is_port}
+        ports = self._pins | {"lights": Out(LIGHTS)}
         super().__init__(ports | ({"core_clock": In(1)} if self.has_core_clock else {}))
 
     def elaborate(self, platform: object) -> Module:
@@ -80,7 +83,10 @@ class System(wiring.Component):
         wiring.connect(m, link.requests, served.requests)
         wiring.connect(m, served.results, link.results)
         wiring.connect(m, link.outcomes, indicators.outcomes)
-        m.d.comb += link.rx.eq(self.rx), self.tx.eq(link.tx), self.lights.eq(indicators.lights)
+        for name, pin in self._pins.items():
+            outer, inner = getattr(self, name), getattr(link, name)
+            m.d.comb += inner.eq(outer) if pin.flow is In else outer.eq(inner)
+        m.d.comb += self.lights.eq(indicators.lights)
         return m
 
 
@@ -89,18 +95,14 @@ class Top(Elaboratable):
 
     def __init__(self, preset: Preset, preload: Preload | None = None) -> None:
         self.platform = find_platform(preset.board)
-        if preset.uart_pins:
-            add_uart(self.platform, *preset.uart_pins)
-        elif ("uart", 0) not in self.platform.resources:
-            raise InputError(
-                f"{preset.board} has no UART. Give --uart RX,TX with two pins that you have wired "
-                f"to a 3.3 V USB serial adapter."
-            )
         self._oscillator = request_pins(self.platform, self.platform.default_clk)
-        try:
-            self._uart = request_pins(self.platform, "uart")
-        except ResourceError:
-            raise InputError("the board's clock already has one of the UART's pins") from None
+        if preset.ethernet:
+            self._pins = Phy(self.platform, preset.ethernet)
+            self.platform.add_file(f"{MODULE}.v", stack_verilog(preset.ethernet))
+            # Sources differ on the pin of the ECPIX-5's button, and a wrong one could float.
+            self.platform.default_rst = None
+        else:
+            self._pins = _Uart(self.platform, preset)
         self.system = System(preset, preload, vendor_cells=True)
 
     def elaborate(self, platform: Platform) -> Module:
@@ -111,11 +113,7 @@ class Top(Elaboratable):
         if system.has_core_clock:
             m.d.comb += system.core_clock.eq(clocking.core_clock)
 
-        # Modem lines stay undriven, as no board's flow control is used.
-        uart = self._uart
-        m.submodules.rx = rx = io.Buffer(io.Direction.Input, uart.rx)
-        m.submodules.tx = tx = io.Buffer(io.Direction.Output, uart.tx)
-        m.d.comb += system.rx.eq(rx.i), tx.o.eq(system.tx)
+        self._pins.connect(m, system)
 
         # A ULX3S before v3.1 may reboot unless this pin is high. From v3.1 on it is another pin
         # of the ESP32, which may drive it. So it gets only the pull-up that its resource names.
@@ -130,6 +128,34 @@ class Top(Elaboratable):
             m.submodules[f"led{index}"] = led = io.Buffer(io.Direction.Output, port)
             m.d.comb += led.o.eq(lights[index:].any() if port is leds[-1] else lights[index])
         return m
+
+
+class _Uart:
+    """Modem lines stay undriven, as no board's flow control is used."""
+
+    def __init__(self, platform: Platform, preset: Preset) -> None:
+        if preset.uart_pins:
+            add_uart(platform, *preset.uart_pins)
+        elif ("uart", 0) not in platform.resources:
+            raise InputError(
+                f"{preset.board} has no UART. Give --uart RX,TX with two pins that you have wired "
+                f"to a 3.3 V USB serial adapter."
+            )
+        try:
+            self._pins = request_pins(platform, "uart")
+        except ResourceError:
+            raise InputError("the board's clock already has one of the UART's pins") from None
+
+    def connect(self, m: Module, system: System) -> None:
+        m.submodules.rx = rx = io.Buffer(io.Direction.Input, self._pins.rx)
+        m.submodules.tx = tx = io.Buffer(io.Direction.Output, self._pins.tx)
+        m.d.comb += system.rx.eq(rx.i), tx.o.eq(system.tx)
+
+
+def _storage(part: Part, vendor_cells: bool) -> ByteMemory:
+    if part.has_spram:
+        return Spram() if vendor_cells else ByteMemory(Spram.DEPTH)
+    return ByteMemory(_LINK_MEMORY_BYTES[part.family])
 
 
 def _request_leds(platform: Platform, most: int) -> list[io.PortLike]:

@@ -57,9 +57,8 @@ class LinkBackend(Backend):
                 classes=identity.classes,
                 replacement=bool(identity.replacement),
             )
-            width = width or identity.inputs
-            self.inputs, self.capacity = width, identity.categories
-            self._codec = Codec(self.parameters, width)
+            self.inputs, self.capacity = width or self.parameters.inputs, identity.categories
+            self._codec = Codec(self.parameters, self.inputs)
             self._records = Records(self.parameters, line.format)
             if rule:
                 self.configure(rule)  # refuses wider data, another L, and a feature that it lacks
@@ -114,10 +113,11 @@ class LinkBackend(Backend):
         most = min(room // max(record_bytes, 1), records.most_requests)
         counts = [most] * (total // most) + [total % most] * (total % most > 0)
         fields = {"taught": classes.shape[1] > 0, "record_bytes": record_bytes, "control": control}
+        size = byte_count(records.header)
         headers = {
-            count: records.header.const(fields | {"count": count})
+            count: records.header.const({**fields, "count": count})
             .as_bits()
-            .to_bytes(byte_count(records.header), "little")
+            .to_bytes(size, "little")
             for count in set(counts)
         }
         body, step = np.ascontiguousarray(rows).reshape(-1).data, most * record_bytes

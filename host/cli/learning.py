@@ -181,7 +181,7 @@ def _check_together(arguments: argparse.Namespace, target: Target) -> None:
     if arguments.labels and arguments.epochs == 0:
         raise InputError("--labels needs at least one epoch")
     if arguments.resume and not target.port:
-        raise InputError("--resume needs --backend serial:PORT")
+        raise InputError("--resume needs --backend serial:PORT or udp:HOST")
     if arguments.target_categories and (arguments.vigilance is not None or arguments.resume):
         raise InputError("--target-categories does not go with --vigilance or --resume")
 

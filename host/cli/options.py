@@ -60,7 +60,7 @@ def add_backend_options(parser: argparse.ArgumentParser, default: str) -> None:
     add(
         "--backend",
         metavar="B",
-        help=f"golden, verilator, icarus or serial:PORT (default {default})",
+        help=f"golden, verilator, icarus, serial:PORT or udp:HOST[:PORT] (default {default})",
     )
     add("--core", choices=["pipelined", "textbook"], help="what to simulate (default pipelined)")
     add("--baud", metavar="RATE", type=whole_number(1), help="the speed of the board's link")

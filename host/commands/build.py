@@ -40,11 +40,12 @@ def run(arguments: argparse.Namespace) -> None:
             print(f"[{monotonic() - began:4.0f} s] {step}", file=sys.stderr)
 
     result = build(preset, arguments.out or Path("build", name), preload, on_step=announce)
+    ip = preset.ethernet and str(preset.ethernet.ip)
     if arguments.json:
-        print(json.dumps(_as_json(result) | {"seed": preset.seed}))
+        print(json.dumps(_as_json(result) | {"ip": ip, "seed": preset.seed}))
     else:
         print(f"{name}: {describe(preset.parameters, preset.core, preload)}")
-        print(*_summary(result), sep="\n")
+        print(*_summary(result, ip), sep="\n")
     result.check()
     if (platform := find_platform(preset.board)).default_clk != type(platform).default_clk:
         print(
@@ -69,13 +70,14 @@ def _as_json(result: Build) -> dict[str, object]:
     }
 
 
-def _summary(result: Build) -> Iterator[str]:
+def _summary(result: Build, ip: str | None) -> Iterator[str]:
     for name, used in result.cells.items():
         yield f"  {name:<16}{used:>7,} of {result.available[name]:,}"
     if result.fmax_mhz:
         yield f"Clock {result.clock_mhz:.2f} MHz, Fmax {result.fmax_mhz:.2f} MHz after routing"
     if result.bitstream:
-        yield f"Bitstream: {result.bitstream}, for a link at {result.baud} baud"
+        link = f"--backend udp:{ip}" if ip else f"a link at {result.baud} baud"
+        yield f"Bitstream: {result.bitstream}, for {link}"
 
 
 @contextmanager

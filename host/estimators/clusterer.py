@@ -46,7 +46,7 @@ class ART1(ClusterMixin, Estimator):
     complement : bool, default=False
         Append the complement of each pattern, so that zeros count as much as ones.
     backend : str, default="golden"
-        "golden", "verilator", "icarus" or "serial:PORT".
+        "golden", "verilator", "icarus", "serial:PORT" or "udp:HOST[:PORT]".
     preset : str, default=None
         Use the size of this board's core.
     baud : int, default=None

@@ -28,6 +28,9 @@ RECORDED_MHZ = {  # the clocks that `art1 bench --route` last found
     "ulx3s-12f": 115,
     "ulx3s-85f": 108.33,
     "ulx3s-85f-wide": 80,
+    "colorlight": 100,
+    "ecpix5": 150,
+    "ecpix5-wide": 100,
     "icebreaker-100x18": 54,
     "ulx3s-85f-100x18": 120,
 }

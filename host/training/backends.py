@@ -1,6 +1,6 @@
 """From a back end's name to a `Runner` that holds a model.
 
-The simulators and the serial driver are imported on use: a run of the golden model needs neither.
+The simulators and the boards' driver are imported on use: a run of the golden model needs neither.
 """
 
 from collections.abc import Callable, Iterator
@@ -25,9 +25,18 @@ if TYPE_CHECKING:
     from art1.rtl.parameters import CoreParameters
     from art1.sim.simulation import Simulation
 
-__all__ = ["Target", "following", "golden_runner", "learning", "predicting", "room_on", "simulate"]
+__all__ = [
+    "UDP",
+    "Target",
+    "following",
+    "golden_runner",
+    "learning",
+    "predicting",
+    "room_on",
+    "simulate",
+]
 
-_SERIAL = "serial:"
+_SERIAL, UDP = "serial:", "udp:"
 
 
 @dataclass(frozen=True)
@@ -46,16 +55,20 @@ class Target:
     def __post_init__(self) -> None:
         if self.backend not in ("golden", *SIMULATORS) and not self.port:
             raise InputError(
-                f"a back end is golden, verilator, icarus or serial:PORT, not {self.backend!r}"
+                f"a back end is golden, verilator, icarus, serial:PORT or udp:HOST[:PORT], "
+                f"not {self.backend!r}"
             )
         for option in "core", "stalls", "waves":
             if getattr(self, option) is not None and self.backend not in SIMULATORS:
                 raise InputError(f"--{option} needs --backend verilator or icarus")
-        if self.baud and not self.port:
+        if self.baud and not self.backend.startswith(_SERIAL):
             raise InputError("--baud needs --backend serial:PORT")
 
     @property
     def port(self) -> str | None:
+        """Where a board is: the name of a serial port, or the whole of `udp:HOST[:PORT]`."""
+        if self.backend.startswith(UDP):
+            return self.backend
         return self.backend.removeprefix(_SERIAL) if self.backend.startswith(_SERIAL) else None
 
 
@@ -144,13 +157,15 @@ def _running(
     width, rule = model.encoding.width, loaded.rule
     device: Backend
     simulation, description, on_read, is_recorded = None, "the golden model", None, False
+    link = None
     if target.port:
         from art1.host.training.board_backup import connect, examine, record
 
         board = examine(target.port, target.baud)
         if not learns:  # a later run may resume from the board
             loaded = _for_predicting(model, keeps_marks=board.parameters.replacement)
-        device, description = connect(board, loaded), f"the board on {target.port}"
+        device = link = connect(board, loaded)
+        description = f"the board on {target.port}"
         on_read, is_recorded = partial(record, target.port), board.recorded and board.holds(loaded)
     elif target.backend in SIMULATORS:
         simulation, description = simulate(target, _core(target.size, loaded, needed), width, rule)
@@ -169,7 +184,7 @@ def _running(
         backend.write_state(loaded.state)
         if on_read and not is_recorded:
             on_read(replace(model, state=loaded.state))
-        yield Runner(backend, loaded, description, simulation, target.shows_progress, on_read)
+        yield Runner(backend, loaded, description, simulation, target.shows_progress, on_read, link)
 
 
 def _core(size: CoreSize, model: Model, needed: Callable[[], int]) -> "CoreParameters":

@@ -13,12 +13,15 @@ from pathlib import Path
 import numpy as np
 from platformdirs import user_data_path
 
+from art1.boards.client.link_backend import LinkBackend
 from art1.boards.client.serial_backend import SerialBackend
+from art1.boards.client.udp_backend import UdpBackend
 from art1.golden.errors import InputError
 from art1.golden.parameters import Rule
 from art1.golden.state import State
 from art1.host.data.encoding import BitEncoding
 from art1.host.model import Job, Model, load_model, save_model
+from art1.host.training.backends import UDP
 from art1.rtl.parameters import CoreParameters
 
 __all__ = ["Board", "connect", "examine", "record"]
@@ -74,15 +77,16 @@ class Board:
 
 
 def examine(port: str, baud: int | None) -> Board:
-    with SerialBackend(port, baud=baud) as device:  # each wrong rate takes seconds to try
-        board = Board(port, device.baud, device.parameters, device.read_state(), None)
+    with _open(port, baud) as device:
+        baud = getattr(device, "baud", None)  # each wrong rate takes seconds to try
+        board = Board(port, baud, device.parameters, device.read_state(), None)
     with suppress(OSError, InputError):
         if board.holds(recorded := load_model(_record_path(port))):
             return replace(board, recorded=recorded)
     return board
 
 
-def connect(board: Board, model: Model) -> SerialBackend:
+def connect(board: Board, model: Model) -> LinkBackend:
     """For the caller to write `model` to. Anything else that the board holds is saved first."""
     width = model.encoding.width
     try:
@@ -93,7 +97,7 @@ def connect(board: Board, model: Model) -> SerialBackend:
         remark = "--model goes on from it" if board.recorded else "as plain bits"
         path = _back_up(board.as_model())
         print(f"art1: saved what {board.port} held in {path} ({remark})", file=sys.stderr)
-    return SerialBackend(board.port, width, model.rule, board.baud)
+    return _open(board.port, board.baud, width, model.rule)
 
 
 def record(port: str, model: Model) -> None:
@@ -101,6 +105,14 @@ def record(port: str, model: Model) -> None:
     with suppress(OSError):
         (path := _record_path(port)).parent.mkdir(parents=True, exist_ok=True)
         save_model(model, path)
+
+
+def _open(
+    port: str, baud: int | None, width: int | None = None, rule: Rule | None = None
+) -> LinkBackend:
+    if port.startswith(UDP):
+        return UdpBackend(port.removeprefix(UDP), width, rule)
+    return SerialBackend(port, width, rule, baud)
 
 
 def _resized(state: State, width: int) -> State:

@@ -25,6 +25,7 @@ from art1.host.model import Model
 from art1.host.system.progress import progress
 
 if TYPE_CHECKING:
+    from art1.boards.client.link_backend import LinkBackend
     from art1.sim.simulation import Simulation
 
 __all__ = ["Epoch", "Runner", "Schedule", "Training"]
@@ -104,7 +105,7 @@ class Training:
 
 @dataclass
 class Runner:
-    """Drives `backend`, which starts with `model`. `simulation` is the simulator behind it."""
+    """Drives `backend`, which starts with `model`. `simulation` or `board` is behind it."""
 
     backend: Backend
     model: Model
@@ -112,6 +113,7 @@ class Runner:
     simulation: "Simulation | None" = None
     shows_progress: bool = False
     on_read: Callable[[Model], object] | None = None  # told of each model that is read back
+    board: "LinkBackend | None" = None
 
     def train(self, patterns: Bits, schedule: Schedule, task: str = "epoch") -> Training:
         rule = self.model.rule
@@ -151,12 +153,12 @@ class Runner:
         if not requests:
             return results
         with progress(task if self.shows_progress else None, len(results)) as report:
-            if self.simulation:  # in one piece, or the pipeline would drain and count more cycles
-                self.simulation.progress = report
+            if device := self.simulation or self.board:  # in one piece, or a pipeline would drain
+                device.progress = report
                 try:
                     return np.concatenate(cast(list[Results], self.backend.execute(requests)))
                 finally:
-                    self.simulation.progress = None
+                    device.progress = None
             done = 0
             for request in requests:
                 for start in range(0, len(request.patterns), _BLOCK):

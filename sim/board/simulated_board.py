@@ -1,21 +1,18 @@
 """A board's top level in Verilator, seen only through its UART pins and its LEDs."""
 
-import os
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
 from math import ceil
 from pathlib import Path
-from typing import Self
 
 from art1.boards.client.line import BITS_PER_BYTE
 from art1.boards.indicators import LIGHTS
 from art1.boards.presets import Preset
 from art1.boards.top import System
-from art1.golden.errors import ToolError
 from art1.rtl.parameters import Preload
 from art1.rtl.verilog import to_verilog
+from art1.sim.board.piped_harness import PipedHarness
 from art1.sim.board.uart_sampler import uart_package
-from art1.sim.runner import BenchRun, Design
+from art1.sim.runner import Design
 
 __all__ = ["SimulatedBoard"]
 
@@ -24,7 +21,7 @@ _LINK_CLOCKS_PER_BYTE = 16  # at most, to fetch a byte of a request and store a 
 _CROSSING_CLOCKS = 10  # there and back
 
 
-class SimulatedBoard:
+class SimulatedBoard(PipedHarness):
     """Time moves only in `run`, in steps of one byte on the line.
 
     The PLL, which has no model, is replaced by clocks at its rates. `netlist` is Verilog for a
@@ -52,34 +49,7 @@ class SimulatedBoard:
             f"{uart_package(system.clocks_per_bit)}"
             f"{Path(__file__).with_name('board_harness.sv').read_text()}"
         )
-        (far_commands, commands), (reports, far_reports) = os.pipe(), os.pipe()
-        with ExitStack() as resources:
-            self._commands = resources.enter_context(os.fdopen(commands, "wb", buffering=0))
-            self._reports = resources.enter_context(os.fdopen(reports, "rb"))
-            try:
-                run = BenchRun(
-                    Design("art1_board_harness", verilog),
-                    "art1.sim.board.board_bench",
-                    simulator="verilator",
-                    plusargs=[
-                        f"+commands=/dev/fd/{far_commands}",
-                        f"+reports=/dev/fd/{far_reports}",
-                    ],
-                    pass_fds=[far_commands, far_reports],
-                    all_signals=False,
-                )
-            finally:
-                os.close(far_commands)
-                os.close(far_reports)
-            resources.enter_context(run)
-            self.reset()
-            self._resources = resources.pop_all()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
+        super().__init__(Design("art1_board_harness", verilog))
 
     @property
     def at_rest(self) -> bool:
@@ -96,14 +66,8 @@ class SimulatedBoard:
     def reset(self) -> None:
         self._command([(_RESET, 0), (_IDLE, 0)])
 
-    def close(self) -> None:
-        self._resources.close()
-
     def _command(self, commands: list[tuple[int, int]]) -> list[tuple[int, int]]:
-        with suppress(BrokenPipeError):  # the missing report says so too
-            self._commands.write(b"".join(map(bytes, [*commands, (_REPORT, 0)])))
-        if not (report := self._reports.readline()).endswith(b"\n"):
-            raise ToolError("the board's simulator has died")
-        *numbers, lights = map(int, report.split())
+        report = self._exchange(b"".join(map(bytes, [*commands, (_REPORT, 0)])))
+        *numbers, lights = map(int, report)
         self.lights = LIGHTS.from_bits(lights)
         return list(zip(numbers[::2], numbers[1::2], strict=True))

@@ -1,7 +1,11 @@
 """A small simulated board, and lines that damage what they carry."""
 
 import random
+import subprocess
+import sys
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -14,6 +18,18 @@ from art1.rtl.parameters import CoreParameters
 SMALL = Preset("ice40-hx8k-b-evn", CoreParameters(20, 6, lanes=1), clock_mhz=24.75)
 OUT, BACK = "to the board", "from the board"
 KINDS = "flipped", "dropped", "repeated", "inserted"
+
+
+@contextmanager
+def virtual_board(*options):
+    """The process, and its port or address."""
+    command = [Path(sys.executable).with_name("art1"), "virtual-board", *options]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process, process.stdout.readline().strip()
+        finally:
+            process.terminate()
+    assert process.returncode == 0
 
 
 def clustered(seed, count, width):

@@ -1,9 +1,6 @@
 """The unmodified serial back end, on a pseudo-terminal with a simulated iCEBreaker behind it."""
 
 import signal
-import subprocess
-import sys
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -18,25 +15,14 @@ from art1.host.data.reader import read_data
 from art1.rtl.link.protocol import Kind
 from support.command import output, refusal, result, run
 from support.datasets import FRUIT, write
-from support.link import clustered
+from support.link import clustered, virtual_board
 
-
-@contextmanager
-def virtual_board(*options):
-    """The process, and its port."""
-    art1 = Path(sys.executable).with_name("art1")
-    command = [art1, "virtual-board", "--preset", "icebreaker", "--baud", str(PRESET_BAUD)]
-    with subprocess.Popen([*command, *options], stdout=subprocess.PIPE, text=True) as process:
-        try:
-            yield process, process.stdout.readline().strip()
-        finally:
-            process.terminate()
-    assert process.returncode == 0
+ICEBREAKER = "--preset", "icebreaker", "--baud", str(PRESET_BAUD)
 
 
 @pytest.fixture(scope="module")
 def board():
-    with virtual_board() as running:
+    with virtual_board(*ICEBREAKER) as running:
         yield running
 
 
@@ -111,7 +97,7 @@ def test_pieces_equal_one_run_with_classes_marks_and_hand(digits):
         "fit", write("whole", "".join(rows)), *options, "--categories", 4, "--save", "whole.json"
     )
     core = "--inputs 8 --categories 4 --lanes 1 --classes 3 --replacement"
-    with virtual_board(*core.split()) as (_, port):
+    with virtual_board(*ICEBREAKER, *core.split()) as (_, port):
         serial = "--backend", f"serial:{port}"
         first, second, third = (write(f"{n}", "".join(rows[n : n + 20])) for n in (0, 20, 40))
         output("cosim", first, *options, "--categories", 4, "--save", "m.json", *serial)
@@ -171,7 +157,7 @@ def test_a_reset_in_the_middle_of_a_run_is_an_error(board, digits):
 
 
 def test_a_board_that_is_unplugged_in_the_middle_of_a_run_is_an_error(digits):
-    with virtual_board() as (process, port):
+    with virtual_board(*ICEBREAKER) as (process, port):
         with pytest.raises(ToolError, match="was it unplugged"):
             learn_until(process, port, digits, signal.SIGTERM)
         process.wait()

@@ -21,7 +21,8 @@ def board(monkeypatch):
         parameters, capacity = CoreParameters(8, 4), 4
         memory, baud, rates_asked = np.zeros((0, 8), bool), 9600, []
 
-        def __init__(self, port, width=8, rule=None, baud=None):
+        def __init__(self, port, width, rule, baud):
+            width = width or 8
             self.rates_asked.append(baud)
             self.inputs, self.network = width, Network(width, rule, 4)
             self.network.write_prototypes(Board.memory[:, :width])

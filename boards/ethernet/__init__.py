@@ -1,0 +1,1 @@
+"""Gigabit Ethernet on an ECP5, by way of LiteEth."""
