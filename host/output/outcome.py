@@ -36,7 +36,7 @@ def describe_calibration(model: Model) -> list[str]:
     lines = [
         f"Alarm: NO_MATCH at vigilance {float(model.rule.vigilance):g}. "
         f"It flagged {calibration.alarms:,} of {counted(calibration.held_out, 'row')} held out, "
-        f"which supports a false-alarm rate of {100 * supported:.2g}%."
+        f"which supports a false-alarm rate of {100 * supported:.3g}%."
     ]
     if asked and calibration.held_out + 1 < 1 / asked:
         lines.append(f"To support {100 * float(asked):g}% takes {ceil(1 / asked) - 1:,} rows.")

@@ -170,7 +170,7 @@ def plan_detector(plan: Plan, patterns: Bits, room: int | None, rate: Fraction |
 
     model = fitted(model, trial, Fraction(1))
     thresholds, asked = candidates if rate else [model.rule.vigilance], rate or FALSE_ALARMS
-    outside = (lone := lone_values(model, patterns)).any(axis=1)
+    outside = np.count_nonzero(lone := lone_values(model, patterns), axis=1) > 0
     threshold, held_out, unmatched = calibrate(model, patterns, trial, asked, thresholds, outside)
     left_out, notes = None, []
     if rate and 0 < unmatched.sum() <= rate * len(patterns):

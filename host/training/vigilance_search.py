@@ -21,11 +21,12 @@ _BLOCK = 512  # patterns between looks for one that was refused
 _FIRST_ROWS = 10_000
 
 
-def distinct_vigilances(patterns: Bits) -> list[Fraction]:
+def distinct_vigilances(patterns: Bits, *, prefer_high: bool = True) -> list[Fraction]:
     """In rising order, the shortest decimal for each way that vigilance can act on `patterns`."""
     sizes = np.unique(np.count_nonzero(patterns, axis=1))
     shortest: dict[bytes, int] = {}
-    for step in sorted(range(1, _STEPS + 1), key=lambda step: len(str(step / _STEPS))):
+    steps = range(_STEPS, 0, -1) if prefer_high else range(1, _STEPS + 1)
+    for step in sorted(steps, key=lambda step: len(str(step / _STEPS))):
         least_overlaps = -(-step * sizes // _STEPS)
         shortest.setdefault(least_overlaps.tobytes(), step)
     return [Fraction(step, _STEPS) for step in sorted(shortest.values())]
@@ -83,7 +84,7 @@ def try_vigilance(
 
 def nearest_count(model: Model, patterns: Bits, schedule: Schedule, wanted: int) -> Training:
     """Of the runs tried by bisection, the one whose count of categories is nearest `wanted`."""
-    candidates = distinct_vigilances(patterns)
+    candidates = distinct_vigilances(patterns, prefer_high=False)
     # Twice the wanted count is never nearer than one category, so a run may stop growing there.
     limit = min(model.rule.categories or MAX_CATEGORIES, 2 * wanted)
     learned: dict[int, Training] = {}

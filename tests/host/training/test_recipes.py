@@ -139,7 +139,7 @@ def test_a_given_vigilance_is_the_threshold_and_few_rows_are_called_few():
     normal = write("normal", as_csv(readings(0, 40)))
     assert result("fit", normal, "--detect", "--vigilance", 0.9)["vigilance"] == "9/10"
     summary = output("fit", normal, "--detect")
-    assert "0 of 40 rows held out, which supports a false-alarm rate of 2.4%" in summary
+    assert "0 of 40 rows held out, which supports a false-alarm rate of 2.44%" in summary
     assert "To support 1% takes 99 rows" in summary
     assert "at least 2 rows" in refusal("fit", write("one", "0101"), "--detect")
 
