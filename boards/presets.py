@@ -58,9 +58,10 @@ _with_features = partial(CoreParameters, classes=255, replacement=True)
 _ecpix5 = partial(Ethernet, tx_delay_ps=2000, rx_delay_ps=0, resets_phy=True)
 
 PRESETS: dict[str, Preset] = {
+    # The features would fill over 90% of it, and nextpnr then finds no placement.
     "icebreaker": Preset("icebreaker", CoreParameters(128, 256, lanes=2)),
     # A second lane would need the block RAM that the link has.
-    "hx8k": Preset("ice40-hx8k-b-evn", CoreParameters(128, 256, lanes=1)),
+    "hx8k": Preset("ice40-hx8k-b-evn", _with_features(128, 256, lanes=1)),
     "ulx3s-12f": Preset("ulx3s-12f", _with_features(128, 256, lanes=8)),
     "ulx3s-85f": Preset("ulx3s-85f", _with_features(128, 256, lanes=64)),
     "ulx3s-85f-wide": Preset("ulx3s-85f", _with_features(1024, 1024, lanes=4, word=1024)),
