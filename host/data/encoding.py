@@ -204,7 +204,9 @@ class TableEncoding:
     def filling(self, width: int) -> "TableEncoding":
         """With as many more levels in every thermometer as fit in `width` bits."""
         thermometers = sum(isinstance(feature, Thermometer) for feature in self.features)
-        more = max(0, width - self.width) // (2 * thermometers or 1)
+        if 2 * thermometers < len(self.features):  # long codes would outweigh the other columns
+            return self
+        more = max(0, width - self.width) // (2 * thermometers)
         features = (
             replace(f, levels=max(f.levels, min(f.levels + more, _MOST_CHOSEN_LEVELS)))
             if isinstance(f, Thermometer)

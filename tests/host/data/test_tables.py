@@ -468,7 +468,10 @@ def test_a_recipe_gives_way_to_options_and_to_the_data():
         ["011100"],
         ["011"],
     ]
-    assert [read(FRUIT, default_width=n).encoding.width for n in (10, 21, 999)] == [16, 20, 72]
+    assert read(FRUIT, default_width=999).encoding.width == 16  # most of its columns are text
+    two = {"ignore": ("stone", "kind")}
+    widths = [read(FRUIT, default_width=n, **two).encoding.width for n in (10, 16, 999)]
+    assert widths == [11, 15, 67]
     assert strings("011100\n101010\n", **recipe) == ["011100", "101010"]
 
 
