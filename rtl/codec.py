@@ -24,6 +24,7 @@ from art1.golden.operations import (
     Presentation,
     Read,
     Receipt,
+    Results,
     Status,
     Write,
     check_operation,
@@ -34,6 +35,9 @@ from art1.rtl.ports import Opcode, request_layout, result_layout, settings_field
 __all__ = ["Codec", "Words", "byte_count", "field_bits", "field_values", "request_count"]
 
 Words = NDArray[np.uint8]
+
+_BLOCK = 16384  # results that are decoded at a time, so that the work stays in the cache
+_LABEL_FLIPS = np.array([-(status in UNLABELLED) for status in Status])  # index 0 becomes -1
 
 
 def byte_count(layout: data.Layout) -> int:
@@ -75,6 +79,9 @@ class Codec:
         self.parameters, self.width = parameters, width
         self.request_layout = request_layout(parameters)
         self.result_layout = result_layout(parameters)
+        # Amaranth works a layout's size out anew each time, which is slow.
+        self._request_bytes = byte_count(self.request_layout)
+        self._result_fields = {name: self.result_layout[name] for name in RESULT.names or ()}
 
     def check(self, operation: Operation) -> None:
         """Refuse an operation that is malformed, or that needs something that the core lacks."""
@@ -91,20 +98,14 @@ class Codec:
         """One request word for each pattern, and one for each other operation."""
         for operation in operations:
             self.check(operation)
-        nothing = np.zeros((0, byte_count(self.request_layout)), np.uint8)
+        nothing = np.zeros((0, self._request_bytes), np.uint8)
         return np.concatenate([nothing, *map(self._encode, operations)])
 
     def decode(self, operations: Sequence[Operation], words: Words) -> list[Answer]:
         """The answers to `operations`, from one result word for each of their request words."""
         results = np.empty(len(words), RESULT)
-        for name in RESULT.names or ():
-            results[name] = field_values(words, self.result_layout[name])
-        if (highest := results["status"].max(initial=0)) > max(Status):
-            raise CheckError(f"the core answered with the spare status code {highest}")
-        results["class_"] += NO_CLASS
-        unlabelled = np.isin(results["status"], UNLABELLED)
-        # A stray index survives as a wrong label, for the scoreboard to see.
-        results["category"][unlabelled] = -1 - results["category"][unlabelled]
+        for start in range(0, len(words), _BLOCK):
+            self._fill(results[start : start + _BLOCK], words[start : start + _BLOCK])
 
         answers: list[Answer] = []
         start = 0
@@ -115,6 +116,16 @@ class Codec:
             else:
                 answers.append(self._receipt(operation, results[rows.start], words[rows]))
         return answers
+
+    def _fill(self, results: Results, words: Words) -> None:
+        fields = {name: field_values(words, field) for name, field in self._result_fields.items()}
+        if (highest := fields["status"].max()) > max(Status):
+            raise CheckError(f"the core answered with the spare status code {highest}")
+        fields["class_"] += NO_CLASS
+        # A stray index survives as a wrong label, for the scoreboard to see.
+        fields["category"] ^= _LABEL_FLIPS[fields["status"]]
+        for name, values in fields.items():
+            results[name] = values
 
     def _receipt(self, operation: Operation, result: np.void, word: Words) -> Receipt:
         status, committed = Status(result["status"]), int(result["category"])
@@ -163,7 +174,7 @@ class Codec:
 
     def _words(self, patterns: Bits | None, **fields: object) -> Words:
         common = self.request_layout.const({**fields}).as_bits()
-        word = np.frombuffer(common.to_bytes(byte_count(self.request_layout), "little"), np.uint8)
+        word = np.frombuffer(common.to_bytes(self._request_bytes, "little"), np.uint8)
         if patterns is None:
             return word[None]
         words = np.tile(word, (len(patterns), 1))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -13,7 +14,7 @@ from art1.golden.backend import Backend
 from art1.golden.errors import ToolError
 from art1.golden.operations import NO_CLASS, Answer, Operation, Present, Presentation, Read
 from art1.golden.parameters import MAX_INPUTS, Rule, check_count
-from art1.rtl.codec import Codec, Words, byte_count, request_count
+from art1.rtl.codec import Codec, Words, request_count
 from art1.rtl.link.protocol import Records
 from art1.rtl.parameters import CoreParameters
 
@@ -112,14 +113,8 @@ class LinkBackend(Backend):
         room = self.session.identity.frame_bytes - records.overhead_bytes
         most = min(room // max(record_bytes, 1), records.most_requests)
         counts = [most] * (total // most) + [total % most] * (total % most > 0)
-        fields = {"taught": classes.shape[1] > 0, "record_bytes": record_bytes, "control": control}
-        size = byte_count(records.header)
-        headers = {
-            count: records.header.const({**fields, "count": count})
-            .as_bits()
-            .to_bytes(size, "little")
-            for count in set(counts)
-        }
+        header = partial(records.header_bytes, classes.shape[1] > 0, record_bytes, control)
+        headers = {count: header(count) for count in set(counts)}
         body, step = np.ascontiguousarray(rows).reshape(-1).data, most * record_bytes
         frames = (headers[n] + body[k * step : (k + 1) * step] for k, n in enumerate(counts))
         return _Plan(frames, counts, result_bytes)

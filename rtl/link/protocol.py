@@ -150,6 +150,15 @@ class Records:
             }
         )
 
+    def header_bytes(self, taught: bool, record_bytes: int, control: int, count: int) -> bytes:
+        values = {
+            "count": count,
+            "taught": taught,
+            "record_bytes": record_bytes,
+            "control": control,
+        }
+        return b"".join(values[name].to_bytes(f.width // 8, "little") for name, f in self.header)
+
     def position(self, field: str) -> int:
         """Of the first byte of a field of the header, in the frame."""
         return self.format.prefix_bytes + self.header[field].offset // 8
