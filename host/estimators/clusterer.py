@@ -174,6 +174,8 @@ def _to_bits(matrix: Matrix) -> Bits:
         return matrix.astype(np.bool_).toarray()
     if matrix.dtype == np.bool_:
         return matrix
+    if matrix.dtype == np.uint8 and matrix.max() <= 1:  # a copy costs more than a board's answers
+        return matrix.view(np.bool_)
     bits = matrix == 1
     if np.count_nonzero(matrix) != np.count_nonzero(bits):
         raise _not_binary(matrix, *np.unravel_index((matrix != bits).argmax(), bits.shape))

@@ -1,7 +1,6 @@
 """The label file: CSV, with one row for each row of the data."""
 
-import csv
-import io
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from itertools import chain, islice
@@ -21,6 +20,7 @@ __all__ = ["prediction_rows", "training_rows"]
 Columns = dict[str, Iterable[object]]
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _STATUS_NAMES = np.array([status.name for status in Status], object)
+_SPECIAL = re.compile('[,"\r\n]')
 _BLOCK = 10_000
 
 
@@ -37,14 +37,16 @@ def prediction_rows(prediction: Prediction, *, printed: bool, header: bool = Tru
     def names(by_row: Mapping[int, list[str]]) -> list[str]:
         cells = [""] * len(data.patterns)
         for row, columns in by_row.items():
-            cells[row] = ";".join(map(known_cell, columns))
+            cells[row] = _quoted(";".join(map(known_cell, columns)))
         return cells
 
     values, codes = np.unique(prediction.familiarity, return_inverse=True)  # repr is slow
     columns = _first_columns(data, prediction.labels, prediction.statuses)
     columns["familiarity"] = np.array([*map(repr, values.tolist())], object)[codes].tolist()
     if model.job is Job.CLASSIFY:
-        columns["predicted"] = (known_cell(name or "") for name in prediction.predicted)
+        columns["predicted"] = map(
+            cache(lambda name: _quoted(cell(name or ""))), prediction.predicted
+        )
     if model.job is Job.DETECT:
         columns["novel"] = prediction.novel.astype(np.uint8).tolist()
         columns["differs"] = names(prediction.differs)
@@ -62,16 +64,23 @@ def _first_columns(
 
 
 def _last_columns(data: Dataset, cell: Callable[[str], str]) -> Columns:
-    texts = {"identifier": (data.identifiers, cell), "class": (data.classes, cache(cell))}
+    def field(text: str) -> str:
+        return _quoted(cell(text))
+
+    texts = {"identifier": (data.identifiers, field), "class": (data.classes, cache(field))}
     return {name: map(as_cell, cells) for name, (cells, as_cell) in texts.items() if cells}
 
 
 def _csv(columns: Columns, *, header: bool = True) -> Iterator[str]:
-    rows = chain([columns] * header, zip(*columns.values(), strict=True))
-    while block := list(islice(rows, _BLOCK)):
-        text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows(block)
-        yield text.getvalue()
+    """Text must be `_quoted` already. The csv module would look at every digit, which is slow."""
+    rows = chain([tuple(columns)] * header, zip(*columns.values(), strict=True))
+    line = ",".join(["%s"] * len(columns)) + "\n"
+    while block := tuple(chain.from_iterable(islice(rows, _BLOCK))):
+        yield line * (len(block) // len(columns)) % block
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"' if _SPECIAL.search(text) else text
 
 
 def _inert(text: str) -> str:
