@@ -1,4 +1,4 @@
-"""The board's end of the serial link: a core behind a UART. docs/link.md has the protocol."""
+"""The board's end of the link, over a UART or UDP. docs/link.md has the protocol."""
 
 from art1.rtl.link.link import Link
 

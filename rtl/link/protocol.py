@@ -87,6 +87,7 @@ class Format:
 
     word_bytes: int  # each part of a frame is padded to whole words
     number_bytes: int
+    least_result_bytes: int
     is_shared: bool  # other hosts can reach the board, so one has to hold it
 
     @property
@@ -114,9 +115,10 @@ class Format:
         return -(-bits // (8 * self.word_bytes)) * self.word_bytes
 
 
-SERIAL = Format(word_bytes=1, number_bytes=1, is_shared=False)
+SERIAL = Format(word_bytes=1, number_bytes=1, least_result_bytes=1, is_shared=False)
 # A datagram may come late. At a gigabit a second, these numbers last for over three minutes.
-DATAGRAMS = Format(word_bytes=4, number_bytes=3, is_shared=True)
+# LiteEth fails to pad every other Ethernet frame of 58 bytes, which one word of results would make.
+DATAGRAMS = Format(word_bytes=4, number_bytes=3, least_result_bytes=8, is_shared=True)
 
 PREFIX_BYTES = SERIAL.prefix_bytes
 
@@ -180,11 +182,12 @@ class Records:
     @cached_property
     def short_result_bytes(self) -> int:
         """A result up to its prototype, which is all that any request but a READ gets."""
-        return self.format.padded(result_layout(self.core)["prototype"].offset)
+        bits = result_layout(self.core)["prototype"].offset
+        return max(self.format.padded(bits), self.format.least_result_bytes)
 
     @cached_property
     def long_result_bytes(self) -> int:
-        return self.format.padded(result_layout(self.core).size)
+        return max(self.format.padded(result_layout(self.core).size), self.short_result_bytes)
 
     @cached_property
     def most_requests(self) -> int:

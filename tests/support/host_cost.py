@@ -10,6 +10,7 @@ import socket
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from functools import cache
 from multiprocessing import Process
 from pathlib import Path
@@ -22,6 +23,7 @@ from art1.boards.client.session import Session
 from art1.boards.presets import PRESETS
 from art1.host import ART1
 from art1.host.data.reader import read_data
+from art1.host.speed.hardware import RECORDED_MHZ
 from art1.rtl.codec import byte_count
 from art1.rtl.link.protocol import DATAGRAMS, VERSION, Kind
 from art1.sim.board.ethernet_board import EthernetBoard
@@ -79,7 +81,9 @@ if __name__ == "__main__":
     with (
         TemporaryDirectory() as folder,
         socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as server,
-        EthernetBoard(PRESETS["colorlight"]) as board,
+        EthernetBoard(
+            replace(PRESETS["colorlight"], clock_mhz=RECORDED_MHZ["colorlight"])
+        ) as board,
     ):
         os.chdir(folder)
         os.environ["XDG_DATA_HOME"] = folder  # for the record of what the board holds

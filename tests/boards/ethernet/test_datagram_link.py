@@ -1,5 +1,6 @@
 """The whole board at its RGMII pins, on a clean network and in simulated time."""
 
+from dataclasses import replace
 from importlib.metadata import PackageNotFoundError
 
 import numpy as np
@@ -13,6 +14,8 @@ from art1.boards.ethernet.stack import stack_verilog
 from art1.golden.errors import ToolError
 from art1.golden.parameters import Rule
 from art1.rtl.link.protocol import UDP_PORT, Kind
+from art1.rtl.parameters import CoreParameters
+from art1.sim.board.ethernet_board import EthernetBoard
 from art1.sim.board.packets import PREAMBLE, datagram_in, frame_of, on_wire
 from art1.sim.board.simulated_network import SimulatedDatagramLine, SimulatedNetwork
 from art1.sim.lockstep.sequences import Reset
@@ -53,6 +56,25 @@ def test_every_operation_equals_the_golden_model_at_any_width(board, width):
     lockstep.execute([operation for operation in operations if not isinstance(operation, Reset)])
     assert len(lockstep.present(np.zeros((0, width), np.bool_))) == 0
     assert lockstep.device.session.recoveries == 0
+
+
+@pytest.mark.bitstream
+@pytest.mark.parametrize(
+    "core",
+    [
+        CoreParameters(1, 1),
+        CoreParameters(1100, 4096, lanes=1, word=1100, classes=4095, replacement=True),
+    ],
+    ids=["tiny results and no classes", "two control words and three-word results"],
+)
+def test_cores_of_other_shapes(core):
+    operations = Stimulus(replace(core, categories=min(core.categories, 6)), core.inputs, seed=0)
+    with EthernetBoard(replace(SMALL_ETHERNET, parameters=core)) as board:
+        lockstep = Lockstep(connect(board, core.inputs), Rule())
+        lockstep.execute(
+            [each for each in operations.operations(200) if not isinstance(each, Reset)]
+        )
+        assert lockstep.device.session.recoveries == 0
 
 
 def test_a_window_of_the_longest_frames_waits_for_a_slow_core(board):

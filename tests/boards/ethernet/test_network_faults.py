@@ -178,3 +178,22 @@ def test_a_damaged_arp_reply_is_not_believed(board):
             super().deliver(wire)
 
     assert learn_in_lockstep(Damaging(board), 0) == 0
+
+
+def test_a_lost_arp_reply_is_asked_for_again(board):
+    network = FaultyNetwork(board, [Fault(OUT, "lost", 1)])
+    assert learn_in_lockstep(network, 0) == 0
+    assert len(list(filter(arp_reply, network.frames[BACK]))) == 2
+
+
+@pytest.mark.bitstream
+def test_a_late_hello_from_a_host_that_has_gone_only_delays_a_run(board):
+    class Deserted(SimulatedNetwork):
+        def deliver(self, wire):
+            if not (arp_reply(wire) and OTHER_HOST[0] in wire):
+                super().deliver(wire)
+
+    lockstep = Lockstep(connect(network := Deserted(board)), RULE)
+    SimulatedDatagramLine(network, OTHER_HOST).send(bytes([Kind.HELLO, *bytes(7)]))
+    lockstep.present(clustered(0, 200, WIDTH))
+    assert 0.03 < network.now() < 0.05
