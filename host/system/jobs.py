@@ -75,7 +75,9 @@ def _cluster(scheduler: str) -> Iterator[Executor]:
     try:
         from distributed import Client, KilledWorker
     except ImportError:
-        raise InputError("--scheduler needs Dask: pip install 'art1[cluster]'") from None
+        raise InputError(
+            "--scheduler needs Dask: pip install '.[cluster]' in art1's clone"
+        ) from None
     try:
         client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
     except ValueError as error:

@@ -54,5 +54,5 @@ def test_a_dead_worker_is_a_tool_error():
 
 def test_a_cluster_without_dask_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(InputError, match=r"art1\[cluster\]"), open_executor(scheduler="any"):
+    with pytest.raises(InputError, match=r"\.\[cluster\]"), open_executor(scheduler="any"):
         pass
