@@ -40,7 +40,7 @@ def find_platform(board: str) -> Platform:
     kind = _defined_in(file) if file else _named(name)
     if not is_supported(kind):
         raise InputError(
-            f"{board} has the FPGA {kind.device}, and art1 builds only for iCE40 and ECP5 parts "
+            f"{board} has the FPGA {die_of(kind)}, and art1 builds only for iCE40 and ECP5 parts "
             f"that it knows. `art1 export` writes Verilog for any other."
         )
     platform = kind()

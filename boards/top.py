@@ -3,7 +3,8 @@
 from contextlib import suppress
 from fractions import Fraction
 
-from amaranth.build import Platform, ResourceError
+from amaranth.build import Platform
+from amaranth.build.res import ResourceError
 from amaranth.hdl import ClockDomain, ClockSignal, DomainRenamer, Elaboratable, Module, Signal
 from amaranth.lib import data, io, wiring
 from amaranth.lib.wiring import In, Out

@@ -89,7 +89,7 @@ def _report(figures: list[Figure], arguments: argparse.Namespace) -> None:
     )
     if any(figure.subject in DESIGNS for figure in figures):
         clock = "routed in this run" if arguments.route else "as recorded (--route finds it anew)"
-        print(f"\nHardware figures are simulated clocks, with 0 mismatches, at a clock {clock}.")
+        print(f"\nHardware figures are simulated cycles, with 0 mismatches, at a clock {clock}.")
         print("They are not measurements on silicon.")
 
 

@@ -1,4 +1,4 @@
-"""Counting a core's clocks, with every answer checked."""
+"""Counting a core's cycles, with every answer checked."""
 
 from collections.abc import Sequence
 
@@ -8,10 +8,10 @@ from art1.rtl.parameters import CoreParameters
 from art1.sim.scoreboard import Lockstep
 from art1.sim.simulation import Simulation
 
-__all__ = ["clocks_a_pattern"]
+__all__ = ["cycles_per_pattern"]
 
 
-def clocks_a_pattern(
+def cycles_per_pattern(
     parameters: CoreParameters, rule: Rule, runs: Sequence[Present]
 ) -> list[float]:
     """For each run in turn, from its first request to its last result. A mismatch raises."""

@@ -1,4 +1,4 @@
-"""The hardware's figures: simulated clocks, at the clock rate of a complete board build."""
+"""The hardware's figures: simulated cycles, at the clock rate of a complete board build."""
 
 import sys
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from pathlib import Path
 from art1.boards.flow import build
 from art1.boards.presets import PRESETS, Preset
 from art1.golden.operations import Present
-from art1.host.speed.cycles import clocks_a_pattern
+from art1.host.speed.cycles import cycles_per_pattern
 from art1.host.speed.figure import RATE, Figure
 from art1.host.speed.software import FASTEST_PEER
 from art1.host.speed.workloads import Workload
@@ -49,14 +49,14 @@ def measure_design(
         yield Figure(name, "Fmax after routing", result.fmax_mhz or 0, "MHz", cells)
     if name in _LATENCY_DESIGNS:
         clocks = PipelinedCore(design.parameters).worst_latency
-        basis = f"{clocks} clocks at {clock_mhz:.2f} MHz"
+        basis = f"{clocks} cycles at {clock_mhz:.2f} MHz"
         yield Figure(name, "worst latency", clocks / clock_mhz, "µs", basis)
         return
     for data, workload in workloads.items():
         # A workload runs on the cores that are made for its width.
         if design.parameters.inputs / 2 < workload.patterns.shape[1] <= design.parameters.inputs:
             for task, clocks in _clocks(design, workload).items():
-                basis = f"{clocks:.3f} clocks at {clock_mhz:.2f} MHz"
+                basis = f"{clocks:.3f} cycles at {clock_mhz:.2f} MHz"
                 peer = FASTEST_PEER if data == "digits" else None
                 yield Figure(name, f"{data}, {task}", clock_mhz * 1e6 / clocks, RATE, basis, peer)
 
@@ -67,7 +67,7 @@ def _clocks(design: Preset, workload: Workload) -> dict[str, float]:
         "second epoch": Present(workload.patterns),
         "predicting unseen": Present(workload.unseen, commit=False, refine=False),
     }
-    clocks = clocks_a_pattern(design.parameters, workload.rule, list(runs.values()))
+    clocks = cycles_per_pattern(design.parameters, workload.rule, list(runs.values()))
     return dict(zip(runs, clocks, strict=True))
 
 

@@ -57,7 +57,7 @@ def time_software(digits: Workload) -> Iterator[Figure]:
     core = CoreParameters(width, 256, lanes=8)
     with Simulation(core, width, rule) as simulation:
         seconds = _best_seconds(lambda: simulation.present(patterns), simulation.clear)
-        basis = f"{simulation.cycles / seconds:,.0f} clocks/s"
+        basis = f"{simulation.cycles / seconds:,.0f} cycles/s"
     yield Figure("Verilator, 8 lanes", _TASK, len(patterns) / seconds, RATE, basis, _PYTHON_PEER)
 
     for command in "cosim sample:digits", "--help":

@@ -34,7 +34,7 @@ def _draw_categories(axes: Axes, rows: Sequence[Findings]) -> None:
 
 
 def _draw_speed(axes: Axes, rows: Sequence[Findings]) -> None:
-    """Where nothing was routed with timing met, the bits scored a clock stand for the area."""
+    """Where nothing was routed with timing met, the bits scored per cycle stand for the area."""
     routed = [row for row in rows if row.get("meets_timing")]
     for epoch in "first", "second":
         if routed:
@@ -49,4 +49,4 @@ def _draw_speed(axes: Axes, rows: Sequence[Findings]) -> None:
     if routed:
         axes.set(xlabel="logic cells", ylabel="million patterns/s, routed and simulated")
     else:
-        axes.set(xlabel="lanes × word", ylabel="patterns a clock, simulated")
+        axes.set(xlabel="lanes × word", ylabel="patterns per cycle, simulated")

@@ -19,7 +19,7 @@ from art1.golden.parameters import Rule
 from art1.host.data.encoding import BitEncoding
 from art1.host.model import Model
 from art1.host.output.agreement import agreement
-from art1.host.speed.cycles import clocks_a_pattern
+from art1.host.speed.cycles import cycles_per_pattern
 from art1.host.speed.journal import Findings, Job
 from art1.host.training.backends import golden_runner
 from art1.host.training.trainer import Schedule
@@ -82,7 +82,7 @@ def _learn(patterns: Bits, classes: Sequence[str] | None, rule: Rule) -> Finding
 
 
 def _simulate(patterns: Bits, rule: Rule, core: CoreParameters) -> Findings:
-    clocks = clocks_a_pattern(core, rule, [Present(patterns)] * len(_EPOCHS))
+    clocks = cycles_per_pattern(core, rule, [Present(patterns)] * len(_EPOCHS))
     return {f"{epoch}_epoch_clocks": each for epoch, each in zip(_EPOCHS, clocks, strict=True)}
 
 

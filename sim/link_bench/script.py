@@ -140,7 +140,7 @@ class Script:
         Results overwrite records, so only a lone request may have one that is shorter.
         """
         opcodes = [each.value for each in Opcode if count < 2 or each is not Opcode.READ]
-        opcode = given.get("opcode", self.random.choice(opcodes))
+        opcode = given.get("opcode", int(self.random.choice(opcodes)))
         taught = given.get("taught", self.random.randrange(2))
         class_bytes = _RECORDS.class_bytes if taught else 0
         shortest = _RECORDS.short_result_bytes if count > 1 else 0
