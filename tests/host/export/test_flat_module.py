@@ -2,17 +2,36 @@
 
 import operator
 import re
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
 import pytest
-from amaranth.hdl import Array, Cat, ClockDomain, ClockSignal, Module, Mux, ResetSignal, Signal
+from amaranth.hdl import (
+    Array,
+    Cat,
+    ClockDomain,
+    ClockSignal,
+    Module,
+    Mux,
+    ResetSignal,
+    Signal,
+    Value,
+)
 from amaranth.lib import data, wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 from amaranth.sim import Simulator
 
+from art1.golden.parameters import Rule
 from art1.host.export.flat_module import flat_module
+from art1.rtl.pipelined import PipelinedCore
+from art1.sim.checks.random_runs import STRUCTURES
+from art1.sim.checks.verdict import describe_size
+from art1.sim.core_design import CoreDesign
+from art1.sim.scoreboard import Lockstep
+from art1.sim.simulation import Simulation
+from art1.sim.stimulus import Stimulus
 from support.exports import check_lint, printed
 
 BINARY = "add sub mul and_ or_ xor eq ne lt le gt ge".split()  # noqa: SIM905
@@ -134,3 +153,36 @@ def test_it_is_the_same_circuit_and_passes_lint(outputs):
 def test_what_it_cannot_write_is_an_error():
     with pytest.raises(NotImplementedError, match="division"):
         flat_module(Circuit(lambda m, a, b, c: [a // b]), "flat")
+
+
+class FlatCore(wiring.Component):
+    """A core with the flat ports that the lockstep harness drives."""
+
+    def __init__(self, core):
+        self.core = core
+        self.inner = {
+            "__".join(path): (member, Value.cast(value))
+            for path, member, value in core.signature.flatten(core)
+        }
+        ports = {name: member.flow(len(value)) for name, (member, value) in self.inner.items()}
+        super().__init__({"clk": In(1), "rst": In(1)} | ports)
+
+    def elaborate(self, platform):
+        m = Module()
+        m.domains.sync = ClockDomain()
+        m.submodules.core = self.core
+        m.d.comb += ClockSignal().eq(self.clk), ResetSignal().eq(self.rst)
+        for name, (member, inner) in self.inner.items():
+            outer = getattr(self, name)
+            m.d.comb += inner.eq(outer) if member.flow is In else outer.eq(inner)
+        return m
+
+
+@pytest.mark.parametrize("parameters", STRUCTURES, ids=describe_size)
+def test_each_structure_of_the_core_passes_the_random_bench(parameters):
+    core = PipelinedCore(replace(parameters, classes=3, replacement=True))
+    design = CoreDesign("flat", flat_module(FlatCore(core), "flat"), core.worst_latency)
+    width, rule = parameters.inputs, Rule(L=parameters.L)
+    simulation = Simulation(core.parameters, width, rule, core=design, simulator="icarus", stalls=1)
+    with Lockstep(simulation, rule) as lockstep:
+        lockstep.execute(Stimulus(core.parameters, width, seed=0).operations(500))
