@@ -46,7 +46,7 @@ def stack_verilog(ethernet: Ethernet) -> str:
     except PackageNotFoundError:
         raise ToolError(
             "a board with Ethernet needs LiteEth, from the extra `ethernet`: "
-            "pip install 'art1[ethernet]'"
+            "run pip install '.[ethernet]' in the clone"
         ) from None
     generator = Path(__file__).with_name("generator.py")
     numbers = int(ETHERNET_LINK_MHZ * 10**6), UDP_PORT, ethernet.tx_delay_ps, ethernet.rx_delay_ps

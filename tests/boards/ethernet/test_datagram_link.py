@@ -158,5 +158,5 @@ def test_without_liteeth_the_error_names_the_extra(monkeypatch):
         raise PackageNotFoundError(package)
 
     monkeypatch.setattr("art1.boards.ethernet.stack.version", missing)
-    with pytest.raises(ToolError, match=r"art1\[ethernet\]"):
+    with pytest.raises(ToolError, match=r"pip install '\.\[ethernet\]'"):
         stack_verilog(SMALL_ETHERNET.ethernet)
