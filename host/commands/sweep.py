@@ -59,7 +59,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         lists.add_argument(f"--{name}", metavar="A,B", type=_list_of(parse), help=meaning)
     add_data_options(parser)
     add_executor_options(parser)
-    parser.set_defaults(model=None, core="pipelined", baud=None)
+    parser.set_defaults(model=None, core="pipelined", baud=None, ip=None)
 
 
 def run(arguments: argparse.Namespace) -> None:
