@@ -20,7 +20,6 @@ _LATENCY_DESIGNS = {  # of the size of Serrano-Gotarredona and Linares-Barranco'
     "icebreaker-100x18": Preset("icebreaker", CoreParameters(100, 18, lanes=2)),
     "ulx3s-85f-100x18": Preset("ulx3s-85f", CoreParameters(100, 18, lanes=8)),
 }
-DESIGNS = PRESETS | _LATENCY_DESIGNS
 
 RECORDED_MHZ = {  # the clocks that `art1 bench --route` last found
     "icebreaker": 60,
@@ -30,10 +29,10 @@ RECORDED_MHZ = {  # the clocks that `art1 bench --route` last found
     "ulx3s-85f-wide": 80,
     "colorlight": 100,
     "ecpix5": 150,
-    "ecpix5-wide": 100,
     "icebreaker-100x18": 54,
     "ulx3s-85f-100x18": 120,
 }
+DESIGNS = {name: (PRESETS | _LATENCY_DESIGNS)[name] for name in RECORDED_MHZ}
 
 
 def measure_design(
