@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
+from time import perf_counter, process_time
 from timeit import repeat
 
 import numpy as np
@@ -56,16 +57,24 @@ def time_software(digits: Workload) -> Iterator[Figure]:
 
     core = CoreParameters(width, 256, lanes=8)
     with Simulation(core, width, rule) as simulation:
-        seconds = _best_seconds(lambda: simulation.present(patterns), simulation.clear)
+        seconds = _best_seconds(
+            lambda: simulation.present(patterns), simulation.clear, perf_counter
+        )
         basis = f"{simulation.cycles / seconds:,.0f} cycles/s"
     yield Figure("Verilator, 8 lanes", _TASK, len(patterns) / seconds, RATE, basis, _PYTHON_PEER)
 
     for command in "cosim sample:digits", "--help":
-        yield Figure(f"art1 {command}", "in all", _best_seconds(partial(_run, command)), "s")
+        seconds = _best_seconds(partial(_run, command), timer=perf_counter)
+        yield Figure(f"art1 {command}", "in all", seconds, "s")
 
 
-def _best_seconds(task: Callable[[], object], before: Callable[[], object] = lambda: None) -> float:
-    return min(repeat(task, before, repeat=_REPEATS, number=1))
+def _best_seconds(
+    task: Callable[[], object],
+    before: Callable[[], object] = lambda: None,
+    timer: Callable[[], float] = process_time,
+) -> float:
+    """CPU time ignores other programs, but a task that uses a child process needs another timer."""
+    return min(repeat(task, before, timer, repeat=_REPEATS, number=1))
 
 
 def _run(command: str) -> None:
