@@ -128,11 +128,19 @@ def test_examples_on_public_data(page):
     run_examples(page, "needs-data")
 
 
+def resolves(page, file, anchor):
+    target = page.parent / file if file else page
+    if not anchor or not target.exists():
+        return target.exists()
+    headings = re.findall(r"(?m)^#+ (.*)", FENCE.sub("", target.read_text()))
+    return anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_marks_and_links(page):
     assert {block.mark for block in blocks(page)} <= {"", "needs-data", *NOT_RUN}
-    links = re.findall(r"\]\((?!\w+:)([^)#]+)[^)]*\)", FENCE.sub("", page.read_text()))
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    links = re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", FENCE.sub("", page.read_text()))
+    assert [link for link in links if not resolves(page, *link)] == []
 
 
 @pytest.mark.parametrize(
