@@ -6,6 +6,7 @@ running. So each episode draws its patterns from one of several small worlds in 
 
 from collections.abc import Callable
 from fractions import Fraction
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 from art1.golden.bits import Bits
 from art1.golden.operations import Clear, Configure, Nearest, Operation, Present, Read, Write
 from art1.golden.parameters import MAX_CATEGORIES, Rule, Uncommitted
+from art1.golden.state import State
 from art1.rtl.parameters import CoreParameters
 from art1.sim.lockstep.sequences import Reset, count_requests
 
@@ -25,6 +27,8 @@ _Teacher = Callable[[Bits], NDArray[np.int64]]
 """Gives each pattern a class, or -1 for none."""
 
 _LONGEST_LULL = 36  # predictions between changes: more than any core has in flight
+_MOST_RECENT = 8  # writes after which no core holds an earlier one in a recent lane
+_WIDEST_RANKING = 1024  # its time and memory grow as the square
 
 
 class Stimulus:
@@ -80,7 +84,10 @@ class Stimulus:
             for _ in range(24):
                 operations.append(self._interruption(world, written))
                 operations.append(self._present(world(self._below(3))))
-        return operations + [Read(self._index(written)) for _ in range(self._below(3))]
+        operations += [Read(self._index(written)) for _ in range(self._below(3))]
+        for contests in self._duels, self._close_scores:
+            operations += contests() if self._chance(1 / self._run) else []
+        return operations
 
     def rule(self) -> Rule:
         """Vigilance is mostly a fraction that an overlap can equal, or just beside one."""
@@ -93,6 +100,38 @@ class Stimulus:
         # Only a full network replaces, and a low limit fills it soon.
         limit = self._up_to(capacity) if self._chance(2 / 3 if replace else 1 / 4) else None
         return Rule(vigilance, L, rules[self._below(len(rules))], limit, replace=replace)
+
+    def _duels(self) -> list[Operation]:
+        """Changes that leave the next pattern's best category tied with an old runner-up."""
+        p, width = self._parameters, self._width
+        prototypes = np.zeros((min(p.categories, 3 * p.built_lanes), width), np.bool_)
+        count, [rival] = len(prototypes), self._bits(1, width, 1 / 2)
+        old = self._below(count)
+        changing = (old + (1 if self._chance(1 / 2) else self._up_to(count))) % count
+        prototypes[old] = rival
+        operations = [*self._any_overlap_passes(), *State(prototypes).writes()]
+        operations += [Write(changing, prototypes[changing])] * _MOST_RECENT
+        for pattern in self._bits(8, width, 2 / 3):
+            twin = rival.copy()  # of the same size and overlap
+            for side in pattern, ~pattern:
+                twin[side] = self._random.permutation(rival[side])
+            leader = twin | pattern & self._bits(1, width, 1 / 2)[0]
+            operations += [Write(changing, leader), Present(twin[None]), self._query(pattern[None])]
+        return operations
+
+    def _close_scores(self) -> list[Operation]:
+        """Two categories of other sizes or overlaps, with scores as close as any can be."""
+        pairs = _neighbouring_scores(self._width, self._parameters.L)
+        operations, bits = self._any_overlap_passes(), np.arange(self._width)
+        for pair in self._random.choice(pairs, min(12, len(pairs))):
+            for j, (overlap, size) in enumerate(self._random.permutation(pair)):
+                operations.append(Write(j, (bits < overlap) | (bits[::-1] < size - overlap)))
+            operations.append(self._query((bits < pair[:, 0].max())[None]))
+        return operations
+
+    def _any_overlap_passes(self) -> list[Operation]:
+        rule = Rule(Fraction(1, self._width), self._parameters.L, Uncommitted.LAST)
+        return [Clear(), Configure(rule)]
 
     def _any_patterns(self, patterns: Bits) -> Operation:
         match self._below(12):
@@ -224,3 +263,14 @@ class Stimulus:
 
     def _chance(self, probability: float) -> bool:
         return self._random.random() < probability
+
+
+@cache
+def _neighbouring_scores(width: int, L: Fraction) -> NDArray[np.int64]:
+    """Pairs of (overlap, size) that rank side by side, and that one pattern can give both."""
+    overlaps, sizes = np.add(np.triu_indices(min(width, _WIDEST_RANKING)), 1)
+    order = np.argsort(overlaps / (float(L) - 1 + sizes), kind="stable")
+    ranked = np.stack([overlaps, sizes], axis=1)[order]
+    pairs = np.stack([ranked[:-1], ranked[1:]], axis=1)
+    overlaps, sizes = pairs[..., 0], pairs[..., 1]
+    return pairs[overlaps.max(axis=1) + (sizes - overlaps).max(axis=1) <= width]

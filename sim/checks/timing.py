@@ -46,10 +46,6 @@ def timed_operations(core: type[Core], parameters: CoreParameters) -> Iterator[T
     yield alone([], Write(m - 1, ones[0]))
     yield alone([], Read(m - 1))
     yield alone([], Nearest(ones[:1]))
-    if core is PipelinedCore:  # whose features must cost no time unless they are used
-        plain = PipelinedCore(replace(parameters, classes=0, replacement=False))
-        cycles = ceil(_STREAM * plain.cycles_per_pattern(m)) + plain.worst_latency
-        yield Timed("cycles_per_pattern", [*idle], Present(ones, False, False), cycles)
     yield alone([], Present(np.eye(1, n, dtype=np.bool_)))
     if parameters.classes:
         # Each of these ranks below the one before it (if L ≤ 2) but overlaps one bit more. None has
@@ -61,3 +57,11 @@ def timed_operations(core: type[Core], parameters: CoreParameters) -> Iterator[T
         yield alone(State(chain, marks=full.marks).writes(), taught)
     yield alone([], Configure(rule))
     yield alone([], Clear())
+    if core is PipelinedCore:  # whose features must cost no time unless they are used
+        plain = PipelinedCore(replace(parameters, classes=0, replacement=False))
+        stream = Present(ones, commit=False, refine=False)
+        for committed in 1, m:
+            # The first stream ends the throttling that follows a change.
+            setup = [*State(np.ones((committed, n), np.bool_)).writes(), stream, *idle]
+            cycles = ceil(_STREAM * plain.cycles_per_pattern(committed)) + plain.worst_latency
+            yield Timed("cycles_per_pattern", setup, stream, cycles)

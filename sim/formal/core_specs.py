@@ -98,7 +98,7 @@ def pipelined_requests(spec: Spec, parameters: CoreParameters, beyond: int) -> N
     streams = _unrestricted(spec, parameters)
     answers = _claim_everything(spec, streams)
     spec.depth = streams.core.worst_latency + beyond
-    spec.bound = f"{spec.depth} clocks from power-up"
+    spec.bound = f"{spec.depth} cycles from power-up"
     for status in StatusCode.NEW, StatusCode.EMPTY, StatusCode.DONE, StatusCode.REFUSED:
         spec.cover(status.name, answers.give(status))
     spec.cover("a prototype is read", answers.due & streams.core.results.payload.prototype.any())

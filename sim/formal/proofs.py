@@ -21,7 +21,6 @@ _TINY = CoreParameters(2, 2, lanes=2, tag_bits=1)
 _FOLDED = CoreParameters(3, 3, Fraction(3, 2), lanes=2, word=2)
 _EIGHT_SLOTS = CoreParameters(2, 6, lanes=5)
 _RECENT_LANES = CoreParameters(2, 10, lanes=9)
-_FEATURED = partial(replace, classes=2, replacement=True)
 
 _ANSWERS = "results are the rule's, in order"
 _RESETS_ON_EQUALITY = Bug.or_equal("equality resets", _ANSWERS, "reset_comparator.py")
@@ -32,7 +31,7 @@ _SETS_BITS = Bug.swap("learning ORs", _ANSWERS, "c_layer.py", "and", "or")
 _MISSES_CHANGES = Bug.swap("a recent change is overlooked", _ANSWERS, "recent.py", "eq", "ne")
 _IGNORES_CLASSES = Bug("classes are ignored", _ANSWERS, stuck=("requests.payload.class_", 0))
 _BAR_FALLS = Bug.swap("match tracking lowers the bar", _ANSWERS, "map_field.py", "add", "sub")
-_HAND_GOES_BACK = Bug.swap("the hand goes back", _ANSWERS, "second_chance.py", "add", "sub")
+_IGNORES_MARKS = Bug("written marks are ignored", _ANSWERS, stuck=("requests.payload.marked", 0))
 _PREDICTING_LEARNS = Bug("predicting learns", _ANSWERS, stuck=("requests.payload.refine", 1))
 _IGNORES_STALLS = Bug("stalls are ignored", "a result holds", stuck=("results.ready", 1))
 _INVENTS_REQUESTS = Bug("valid is ignored", "one result a request", stuck=("requests.valid", 1))
@@ -66,10 +65,12 @@ def _of_cores() -> Iterator[Proof]:
     yield _learning(_TINY, any_timing, _IGNORES_STALLS, _RESETS_ON_EQUALITY)
     yield _learning(_FOLDED, each_distance, _TOURNAMENT_TIES, _SETS_BITS, _PREDICTING_LEARNS)
     yield _learning(_EIGHT_SLOTS, each_distance, _TOURNAMENT_TIES)
-    two = Script(patterns=2, latencies=6, gaps=Gaps.NONE, stalls=False)
-    for size in _RECENT_LANES, _EIGHT_SLOTS, _FOLDED:
-        yield _learning(_FEATURED(size), two, _IGNORES_CLASSES, _HAND_GOES_BACK)
-    yield _textbook(_FEATURED(_TINY), _BAR_FALLS, _HAND_GOES_BACK)
+    # One feature at a time: together they leave the prover too many timings.
+    two = Script(patterns=2, latencies=4, gaps=Gaps.NONE, stalls=False)
+    for size in _RECENT_LANES, _EIGHT_SLOTS, _TINY:
+        yield _learning(replace(size, replacement=True), two, _IGNORES_MARKS)
+        yield _learning(replace(size, classes=2), two, _IGNORES_CLASSES)
+    yield _textbook(replace(_TINY, classes=2, replacement=True), _BAR_FALLS, _IGNORES_MARKS)
     for size in _RECENT_LANES, _TINY:
         yield _learning(size, three, _RESETS_ON_EQUALITY)
     yield Proof(

@@ -71,7 +71,7 @@ class Traffic:
                     m.d.comb += request.category.eq(len(core.preload.prototypes) + step - 1)
         spec.assume(~elapsed[-1])
         spec.depth = (1 + writes) * latency + clocks
-        spec.bound = f"{clocks} clocks from the first pattern"
+        spec.bound = f"{clocks} cycles from the first pattern"
 
         match script.gaps:
             case Gaps.NONE:
