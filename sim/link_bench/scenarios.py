@@ -167,12 +167,19 @@ def resets_in_any_state(script: Script) -> None:
 
 
 def resets_at_every_clock(script: Script) -> None:
-    """While a frame is accepted and served, a query is taken, and a frame of results ends."""
-    for after in range(-30, 110):
-        script.query(Kind.HELLO)
-        script.line(1, script.random.randrange(_BYTE_CLOCKS))
-        script.requests(1)
-        script.reset(after)
+    """While a frame is served or refused, a query is taken, and a frame of results ends."""
+    seed = script.random.random()
+    for well_formed, afters in (True, range(-30, 110)), (False, range(-10, 30)):
+        for after in afters:
+            script.random.seed(seed)  # the same bytes each time, or the sweep would skip cycles
+            script.query(Kind.HELLO)
+            content, words = script.draft(1, opcode=Opcode.PRESENT.value)
+            script.serve(*((content, words) if well_formed else (content + b"\0", [])))
+            script.reset(after)
+            script.query(Kind.HELLO)  # whatever outlived the reset must have time to show
+            script.requests(1)
+            script.rest()
+            script.reset()
     for after in range(-15, 15):
         script.query(Kind.SYNC, 1, rewinds=False)
         script.reset(after)

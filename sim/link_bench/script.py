@@ -37,7 +37,6 @@ class Script:
         self.random = random.Random(seed)
         self.clocks_per_bit = CLOCKS_PER_BIT  # of the host
         self._commands: list[tuple[_Command, int]] = []
-        self._phase = Fraction(0)
         self.reset()
 
     def __bytes__(self) -> bytes:
@@ -55,7 +54,7 @@ class Script:
                 self._commands.append((command, after))
         self._commands.append((_Command.RESET, 0))
         self.line(1, 10)
-        self.expected, self.greeted = 0, False
+        self.expected, self.greeted, self._phase = 0, False, Fraction(0)
         self.results: dict[int, bytes] = {}
 
     def line(self, level: int, clocks: int) -> None:
