@@ -10,12 +10,10 @@ from art1.sim.link_bench.script import Script
 from art1.sim.link_bench.scripted_link import BareLink, LinkBench, link_macros
 from art1.sim.lockstep.driver import PortFault
 from art1.sim.mutation.netlist import TOP
-from art1.sim.mutation.target import Player, Target
+from art1.sim.mutation.target import Fate, Player, Target
 from art1.sim.runner import Design
 
 __all__ = ["LinkTarget"]
-
-_QUICK_SCENARIOS = 5
 
 
 class LinkTarget(Target[bytes]):
@@ -26,9 +24,8 @@ class LinkTarget(Target[bytes]):
     def component(self) -> BareLink:
         return BareLink()
 
-    def record(self, verilog: str, seed: int, quick: bool) -> list[bytes]:
-        scenarios = SCENARIOS[: _QUICK_SCENARIOS if quick else None]
-        return [bytes(Script(seed)), *(write_script(each, seed) for each in scenarios)]
+    def record(self, verilog: str, seed: int) -> list[bytes]:
+        return [bytes(Script(seed)), *(write_script(each, seed) for each in SCENARIOS)]
 
     @contextmanager
     def player(self, verilog: str) -> Iterator[Player[bytes]]:
@@ -39,8 +36,8 @@ class LinkTarget(Target[bytes]):
         return link_macros() + Path(__file__).with_name("link_miter.sv").read_text()
 
 
-def _play(bench: LinkBench, mutant: int, script: bytes) -> int | None:
+def _play(bench: LinkBench, mutant: int, script: bytes) -> int | Fate:
     try:
         return bench.play(script, **{"link.mutant": mutant})
     except PortFault:
-        return None
+        return Fate.WRONG

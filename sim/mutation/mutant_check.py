@@ -1,11 +1,13 @@
-"""The check of `art1 verify` that asks how many netlist mutants the benches catch."""
+"""The check of `art1 verify` that plants faults in netlists, and judges those that survive."""
 
+import tomllib
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from enum import StrEnum
 from fractions import Fraction
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from art1.golden.errors import CheckError
@@ -15,44 +17,44 @@ from art1.sim.mutation.core_target import CoreTarget
 from art1.sim.mutation.equivalence import Miter
 from art1.sim.mutation.link_target import LinkTarget
 from art1.sim.mutation.netlist import Mutants, mutate
-from art1.sim.mutation.target import TIMED_PARTS, Player, Target
+from art1.sim.mutation.target import Fate, Player, Target
 
-__all__ = ["DESIGNS", "Fate", "check_mutation", "judge"]
+__all__ = ["DESIGNS", "Mutant", "check_mutation", "judge", "reviewed_survivors"]
 
+_FEATURED = partial(CoreParameters, classes=3, replacement=True)
 DESIGNS: Mapping[str, Sequence[Target[Any]]] = {
-    "pipelined": (  # between them they have every part
-        CoreTarget("pipelined", CoreParameters(7, 31, lanes=10, tag_bits=1), parts=240),
-        CoreTarget("pipelined", CoreParameters(7, 15, Fraction(3, 2), lanes=5, word=3), parts=90),
+    "pipelined": (  # between them they have every part, and each of its variants
+        CoreTarget("pipelined", _FEATURED(7, 31, lanes=10, tag_bits=1), parts=240),
+        CoreTarget("pipelined", _FEATURED(7, 15, Fraction(3, 2), lanes=5, word=3), parts=90),
         CoreTarget("pipelined", CoreParameters(7, 15, lanes=4), parts=90),
     ),
     "textbook": (
-        CoreTarget("textbook", CoreParameters(7, 7, Fraction(3, 2), lanes=2, tag_bits=1), parts=36),
+        CoreTarget("textbook", _FEATURED(7, 7, Fraction(3, 2), lanes=2, tag_bits=1), parts=36),
     ),
     "link": (LinkTarget(),),
 }
 
 _MUTANTS = {"pipelined": 600, "textbook": 400, "link": 400}
-_LEAST_CAUGHT = 98  # per cent
-_QUICK_MUTANTS, _QUICK_LEAST_CAUGHT = 30, 75  # with short benches, and only quick proofs
+_QUICK_MUTANTS = 20
 _JOB_MUTANTS = 100
 _FIRST_PARTS = 6  # cost less than a quick proof
+_SURVIVING = Fate.RETIMED, Fate.UNNOTICED
 
 
-class Fate(StrEnum):
-    WRONG = "wrong"
-    RETIMED = "only retimed"
-    EQUIVALENT = "proved equivalent"
-    SURVIVED = "survived"
+@dataclass(frozen=True)
+class Mutant:
+    name: str  # as in the list of survivors
+    source: str
+    fate: Fate
 
 
 @dataclass(frozen=True, eq=False)
 class _Trial:
     target: Target[Any]
     mutants: Mutants
-    wash: object
+    overwriting: object  # the part that removes what an earlier mutant left behind
     parts: list[object]
-    timings: list[int | None]  # of the original
-    quick: bool
+    timings: list[int | Fate]  # of the original
 
 
 def check_mutation(executor: Executor, scope: Scope) -> Iterator[Verdict]:
@@ -60,82 +62,103 @@ def check_mutation(executor: Executor, scope: Scope) -> Iterator[Verdict]:
     counts = dict.fromkeys(DESIGNS, _QUICK_MUTANTS) if scope.quick else _MUTANTS
     preparing = {
         design: [
-            executor.submit(
-                _prepare, target, counts[design] // len(targets), scope.seed, scope.quick
-            )
+            executor.submit(_prepare, target, counts[design] // len(targets), scope.seed)
             for target in targets
         ]
         for design, targets in DESIGNS.items()
     }
     for design, futures in preparing.items():
+        reviewed = reviewed_survivors(design)
         try:
             jobs = [
                 executor.submit(
-                    _try, trial, list(trial.mutants.descriptions)[start:][:_JOB_MUTANTS]
+                    _try, trial, list(trial.mutants.faults)[start:][:_JOB_MUTANTS], reviewed
                 )
                 for trial in (future.result() for future in futures)
-                for start in range(0, len(trial.mutants.descriptions), _JOB_MUTANTS)
+                for start in range(0, len(trial.mutants.faults), _JOB_MUTANTS)
             ]
-            fates = {name: fate for job in jobs for name, fate in job.result().items()}
+            mutants = [mutant for job in jobs for mutant in job.result()]
         except CheckError as error:
             yield Verdict(design, False, f"the netlist fails with no mutant in force: {error}")
         else:
-            yield judge(design, fates, _QUICK_LEAST_CAUGHT if scope.quick else _LEAST_CAUGHT)
+            yield judge(design, mutants, reviewed, whole=not scope.quick and scope.seed == 0)
 
 
-def judge(design: str, fates: Mapping[str, Fate], least_caught: int) -> Verdict:
-    """`least_caught` per cent of the mutants that are not proved equivalent must be caught."""
-    counts = Counter(fates.values())
-    caught, real = counts[Fate.WRONG] + counts[Fate.RETIMED], len(fates) - counts[Fate.EQUIVALENT]
+def reviewed_survivors(design: str) -> dict[str, Fate]:
+    """The mutants that `survivors.toml` excuses, and the one fate for which it excuses each."""
+    reviews = tomllib.loads(Path(__file__).with_name("survivors.toml").read_text("utf-8"))
+    return {
+        name: fate
+        for review in reviews.get(design, [])
+        for fate in _SURVIVING
+        for name in review.get(fate.name.lower(), [])
+    }
+
+
+def judge(
+    design: str, mutants: Sequence[Mutant], reviewed: Mapping[str, Fate], *, whole: bool
+) -> Verdict:
+    """Passes if every survivor was reviewed. `whole` says that all those were due to be tried."""
+    counts = Counter(mutant.fate for mutant in mutants)
+    survivors = [mutant for mutant in mutants if mutant.fate in _SURVIVING]
+    new = [mutant for mutant in survivors if reviewed.get(mutant.name) is not mutant.fate]
+    gone = sorted(reviewed.keys() - {mutant.name for mutant in survivors}) if whole else []
     tally = ", ".join(f"{counts[fate]} {fate}" for fate in Fate)
-    share = 1000 * caught // max(real, 1) / 10  # never rounded up to the mark
     return Verdict(
         design,
-        share >= least_caught,
-        f"{share}% caught, {least_caught}% needed; of {len(fates)} mutants {tally}",
-        tuple(f"survivor in {name}" for name, fate in fates.items() if fate is Fate.SURVIVED),
+        not new,
+        f"{len(mutants)} mutants: {tally}; {len(survivors) - len(new)} of {len(survivors)} "
+        "survivors reviewed",
+        (
+            *(f'{design}, to review: {m.fate.name.lower()} "{m.name}" {m.source}' for m in new),
+            *(f'{design}, listed but no longer a survivor: "{name}"' for name in gone),
+        ),
     )
 
 
-def _prepare(target: Target[Any], count: int, seed: int, quick: bool) -> _Trial:
+def _prepare(target: Target[Any], count: int, seed: int) -> _Trial:
     mutants = mutate(target.component(), count, seed)
-    wash, *parts = target.record(mutants.verilog, seed, quick)
+    overwriting, *parts = target.record(mutants.verilog, seed)
     with target.player(mutants.verilog) as play:
-        _, *timings = (play(0, part) for part in [wash, *parts])
-    if None in timings:
-        raise CheckError(f"part {timings.index(None) + 1} of the bench of {target.name}")
-    return _Trial(target, mutants, wash, parts, timings, quick)
+        _, *timings = (play(0, part) for part in [overwriting, *parts])
+    for number, timing in enumerate(timings, 1):
+        if isinstance(timing, Fate):
+            raise CheckError(f"{timing} in part {number} of the bench of {target.name}")
+    return _Trial(target, mutants, overwriting, parts, timings)
 
 
-def _try(trial: _Trial, numbers: list[int]) -> dict[str, Fate]:
+def _try(trial: _Trial, numbers: list[int], reviewed: Collection[str]) -> list[Mutant]:
     target, miter = trial.target, Miter(trial.mutants, trial.target.miter())
+    mutants: list[Mutant] = []
     with target.player(trial.mutants.verilog) as play:
-        fates = {number: _fate(trial, play, miter, number) for number in numbers}
+        for number in numbers:
+            fault = trial.mutants.faults[number]
+            name = f"{target.name}: {fault.name}"
+            fate = _fate(trial, play, miter, number)
+            # The long proofs have already failed on a mutant that was reviewed.
+            if fate is Fate.UNNOTICED and name not in reviewed and miter.proves_with_effort(number):
+                fate = Fate.EQUIVALENT
+            mutants.append(Mutant(name, fault.source, fate))
         # All share one simulator. Had one left something behind, the next would be blamed for it.
-        if _run(trial, play, 0, TIMED_PARTS) is not Fate.SURVIVED:
+        if _run(trial, play, 0, _FIRST_PARTS) is not Fate.UNNOTICED:
             raise CheckError(f"{target.name} behaves differently after its mutants")
-    descriptions = trial.mutants.descriptions
-    return {f"{target.name}, no. {n}: {descriptions[n]}": fate for n, fate in fates.items()}
+    return mutants
 
 
 def _fate(trial: _Trial, play: Player[Any], miter: Miter, number: int) -> Fate:
     """The cheapest steps come first."""
     if (fate := _run(trial, play, number, _FIRST_PARTS)) is Fate.WRONG:
         return fate
-    if fate is Fate.SURVIVED and miter.proves_quickly(number):
+    if fate is Fate.UNNOTICED and miter.proves_quickly(number):
         return Fate.EQUIVALENT
-    fate = _run(trial, play, number, len(trial.parts))
-    if fate is Fate.SURVIVED and not trial.quick and miter.proves_with_effort(number):
-        return Fate.EQUIVALENT
-    return fate
+    return _run(trial, play, number, len(trial.parts))
 
 
 def _run(trial: _Trial, play: Player[Any], number: int, parts: int) -> Fate:
-    play(0, trial.wash)
-    fate = Fate.SURVIVED
-    for index, part in enumerate(trial.parts[:parts]):
-        if (timing := play(number, part)) is None:
+    play(0, trial.overwriting)
+    late = retimed = False
+    for part, original in zip(trial.parts[:parts], trial.timings, strict=False):
+        if (outcome := play(number, part)) is Fate.WRONG:
             return Fate.WRONG
-        if index < TIMED_PARTS and timing != trial.timings[index]:
-            fate = Fate.RETIMED
-    return fate
+        late, retimed = late or outcome is Fate.LATE, retimed or outcome != original
+    return Fate.LATE if late else Fate.RETIMED if retimed else Fate.UNNOTICED

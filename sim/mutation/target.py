@@ -3,20 +3,27 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from enum import StrEnum
 from typing import Generic, TypeVar
 
 from amaranth.lib import wiring
 
-__all__ = ["TIMED_PARTS", "Player", "Target"]
+__all__ = ["Fate", "Player", "Target"]
 
-TIMED_PARTS = 9
-"""Tests pin the timing of a bench's first parts, so a change of it there counts as caught."""
+
+class Fate(StrEnum):
+    WRONG = "wrong"  # a wrong answer, no answer, or a broken rule of the ports
+    LATE = "too slow"  # right answers, but later than the documented bounds
+    EQUIVALENT = "proved equivalent"
+    RETIMED = "only retimed"  # right answers, in other cycles but within the bounds
+    UNNOTICED = "unnoticed"
+
 
 Part = TypeVar("Part")
-Player = Callable[[int, Part], int | None]
+Player = Callable[[int, Part], int | Fate]
 """Resets the netlist with the mutant of this number in force, and runs one part on it.
 
-Gives None if it goes wrong, or else a number that changes with its timing.
+Gives WRONG or LATE, or else a number that changes with its timing.
 """
 
 
@@ -31,7 +38,7 @@ class Target(ABC, Generic[Part]):
     def component(self) -> wiring.Component: ...
 
     @abstractmethod
-    def record(self, verilog: str, seed: int, quick: bool) -> list[Part]:
+    def record(self, verilog: str, seed: int) -> list[Part]:
         """The parts, after one that overwrites whatever outlives a reset."""
 
     @abstractmethod

@@ -1,7 +1,10 @@
 """Mutation on a few mutants. Its shortcuts are held against the real scoreboard."""
 
+import re
+import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -9,10 +12,17 @@ from art1.golden.parameters import Rule
 from art1.sim.checks.verdict import Scope
 from art1.sim.core_design import CoreDesign
 from art1.sim.mutation import mutant_check
-from art1.sim.mutation.core_target import CoreTarget
+from art1.sim.mutation.core_target import CoreTarget, Tape
 from art1.sim.mutation.equivalence import Miter
-from art1.sim.mutation.mutant_check import DESIGNS, Fate, check_mutation, judge
+from art1.sim.mutation.mutant_check import (
+    DESIGNS,
+    Mutant,
+    check_mutation,
+    judge,
+    reviewed_survivors,
+)
 from art1.sim.mutation.netlist import TOP, mutate
+from art1.sim.mutation.target import Fate
 from art1.sim.scoreboard import Lockstep, Mismatch
 from art1.sim.simulation import Simulation
 from art1.sim.stimulus import Stimulus
@@ -28,34 +38,49 @@ def run(monkeypatch, **designs):
 
 @pytest.fixture(scope="module")
 def mutants():
-    return mutate(TEXTBOOK.component(), 30, 0)
+    return mutate(TEXTBOOK.component(), 20, 0)
+
+
+@pytest.fixture(scope="module")
+def tapes(mutants):
+    return replace(TEXTBOOK, parts=1).record(mutants.verilog, 0)
 
 
 @pytest.mark.parametrize("design", ["textbook", "link"])
-def test_most_mutants_are_caught(design, monkeypatch):
+def test_every_survivor_among_the_first_mutants_was_reviewed(design, monkeypatch):
     [verdict] = run(monkeypatch, **{design: DESIGNS[design]})
-    assert verdict.passed, verdict
-    assert "of 30 mutants" in verdict.detail
+    assert verdict.passed, verdict.notes
+    assert verdict.detail.startswith("20 mutants")
 
 
 def test_a_bench_that_does_nothing_catches_nothing(monkeypatch):
-    monkeypatch.setattr(CoreTarget, "record", lambda *_: [[], []])
+    monkeypatch.setattr(CoreTarget, "record", lambda *_: [Tape([]), Tape([])])
     monkeypatch.setattr(Miter, "proves_quickly", lambda *_: False)
+    monkeypatch.setattr(Miter, "proves_with_effort", lambda *_: False)
     [verdict] = run(monkeypatch, textbook=[TEXTBOOK])
     assert not verdict.passed
-    assert len(verdict.notes) == 30
+    assert verdict.detail.startswith("20 mutants: 0 wrong, 0 too slow")
 
 
 def test_the_seed_chooses_the_mutants_and_no_path_shows(mutants):
-    assert mutate(TEXTBOOK.component(), 30, 1).descriptions != mutants.descriptions
-    assert not any(" /" in description for description in mutants.descriptions.values())
+    assert mutate(TEXTBOOK.component(), 20, 1).faults != mutants.faults
+    assert not any(re.search("(^| )/", fault.source) for fault in mutants.faults.values())
 
 
-def test_the_scoreboard_catches_what_a_tape_does_and_no_proof_excuses_it(mutants):
-    wash, tape, *_ = TEXTBOOK.record(mutants.verilog, 0, quick=True)
+def test_a_run_is_too_slow_only_beyond_its_bound(mutants, tapes):
+    *_, timed = tapes
+    taken = {index: timed.handovers[index].batch.clocks for index in timed.most_cycles}
     with TEXTBOOK.player(mutants.verilog) as play:
-        caught = [n for n in mutants.descriptions if play(0, wash) and play(n, tape) is None]
-    assert len(caught) > 15
+        assert play(0, replace(timed, most_cycles=taken)) not in list(Fate)
+        taken[max(taken)] -= 1
+        assert play(0, replace(timed, most_cycles=taken)) is Fate.LATE
+
+
+def test_the_scoreboard_catches_what_a_tape_does_and_no_proof_excuses_it(mutants, tapes):
+    overwriting, tape, *_ = tapes
+    with TEXTBOOK.player(mutants.verilog) as play:
+        caught = [n for n in mutants.faults if play(0, overwriting) and play(n, tape) is Fate.WRONG]
+    assert len(caught) > 10
 
     size, rule = TEXTBOOK.parameters, Rule(L=TEXTBOOK.parameters.L)
     core = CoreDesign(TOP, mutants.verilog, worst_latency=200)
@@ -98,10 +123,36 @@ def test_a_fault_that_is_masked_a_clock_later_needs_the_local_proof(mutants, mon
     assert not miter.proves_with_effort(3)
 
 
-@pytest.mark.parametrize(("survivors", "passed"), [(2, True), (3, False)])
-def test_equivalent_mutants_do_not_count_and_survivors_are_listed(survivors, passed):
-    fates = [Fate.WRONG] * 97 + [Fate.RETIMED] + [Fate.EQUIVALENT] * 99
-    fates += [Fate.SURVIVED] * survivors
-    verdict = judge("core", {f"no. {n}": fate for n, fate in enumerate(fates)}, 98)
+@pytest.mark.parametrize(
+    ("fate", "reviewed_as", "passed"),
+    [
+        (Fate.WRONG, None, True),
+        (Fate.LATE, None, True),
+        (Fate.EQUIVALENT, None, True),
+        (Fate.RETIMED, None, False),
+        (Fate.UNNOTICED, None, False),
+        (Fate.RETIMED, Fate.RETIMED, True),
+        (Fate.UNNOTICED, Fate.UNNOTICED, True),
+        (Fate.RETIMED, Fate.UNNOTICED, False),
+    ],
+)
+def test_one_survivor_fails_unless_it_was_reviewed_for_that_fate(fate, reviewed_as, passed):
+    mutants = [Mutant("a fault", "a.py:1", fate), *[Mutant("another", "", Fate.WRONG)] * 999]
+    verdict = judge("core", mutants, {"a fault": reviewed_as} if reviewed_as else {}, whole=True)
     assert verdict.passed == passed
-    assert verdict.notes == tuple(f"survivor in no. {197 + n}" for n in range(survivors))
+    assert f"{999 + (fate is Fate.WRONG)} wrong" in verdict.detail
+    assert ['"a fault" a.py:1' in note for note in verdict.notes] == [True] * (not passed)
+
+
+def test_a_review_that_is_no_longer_needed_is_pointed_out():
+    verdict = judge("core", [Mutant("old", "", Fate.WRONG)], {"old": Fate.RETIMED}, whole=True)
+    assert verdict.notes == ('core, listed but no longer a survivor: "old"',)
+
+
+def test_every_review_gives_a_reason_for_mutants_of_a_known_design():
+    text = Path(mutant_check.__file__).with_name("survivors.toml").read_text("utf-8")
+    for design, reviews in tomllib.loads(text).items():
+        names = [name for r in reviews for name in r.get("retimed", []) + r.get("unnoticed", [])]
+        assert all(review["reason"] for review in reviews)
+        assert sorted(names) == sorted(reviewed_survivors(design))
+        assert {name.partition(": ")[0] for name in names} <= {t.name for t in DESIGNS[design]}
