@@ -246,12 +246,9 @@ def _after(decision: Decision) -> State:
 
 def _written(state: State, write: Write) -> State:
     j = write.category
-    columns = zip(
-        (state.prototypes, state.classes, state.marks),
-        (write.prototype, write.class_, write.marked),
-        strict=True,
+    return State(
+        np.vstack([state.prototypes[:j], write.prototype, state.prototypes[j + 1 :]]),
+        [*state.classes[:j], write.class_, *state.classes[j + 1 :]],
+        [*state.marks[:j], write.marked, *state.marks[j + 1 :]],
+        j if write.at_hand else state.hand,
     )
-    prototypes, classes, marks = (
-        np.concatenate([old[:j], [new], old[j + 1 :]]) for old, new in columns
-    )
-    return State(prototypes, classes, marks, j if write.at_hand else state.hand)

@@ -54,10 +54,9 @@ class _Space:
             classes = product(*([0, other] for other in others)) if self.teaches else [None]
             marks = product([False, True], repeat=m) if self.replaces else [None]
             hands = range(max(m, 1) if self.replaces else 1)
-            for rows, *rest in product(
-                product(range(len(patterns)), repeat=m), classes, marks, hands
-            ):
-                yield State(patterns[list(rows)], *rest)
+            rows = product(range(len(patterns)), repeat=m)
+            for own_rows, own_classes, own_marks, hand in product(rows, classes, marks, hands):
+                yield State(patterns[list(own_rows)], own_classes, own_marks, hand)
 
     def rules(self, committed: int) -> Iterator[Rule]:
         L, sizes = self.parameters.L, range(1, self.width + 1)

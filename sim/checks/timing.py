@@ -1,7 +1,7 @@
 # amaranth: UnusedElaboratable=no
 """The bounds on a core's timing that users rely on, each tried where it is tightest."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import ceil
@@ -37,7 +37,7 @@ def timed_operations(core: type[Core], parameters: CoreParameters) -> Iterator[T
     ones, idle = np.ones((_STREAM, n), np.bool_), [Configure(rule)]
     latency = core(parameters).worst_latency + 1
 
-    def alone(setup: list[Operation], operation: Operation) -> Timed:
+    def alone(setup: Sequence[Operation], operation: Operation) -> Timed:
         return Timed("worst_latency", [*setup, *idle], operation, latency)
 
     # Zero prototypes never resonate, so a search tries them all, and the hand passes every mark.
