@@ -22,15 +22,15 @@ _LATENCY_DESIGNS = {  # of the size of Serrano-Gotarredona and Linares-Barranco'
 }
 
 RECORDED_MHZ = {  # the clocks that `art1 bench --route` last found
-    "icebreaker": 60,
-    "hx8k": 132,
-    "ulx3s-12f": 115,
-    "ulx3s-85f": 108.33,
-    "ulx3s-85f-wide": 80,
+    "icebreaker": 56.25,
+    "hx8k": 115.5,
+    "ulx3s-12f": 118.75,
+    "ulx3s-85f": 93.75,
+    "ulx3s-85f-wide": 78.12,
     "colorlight": 100,
     "ecpix5": 150,
-    "icebreaker-100x18": 54,
-    "ulx3s-85f-100x18": 120,
+    "icebreaker-100x18": 57,
+    "ulx3s-85f-100x18": 130,
 }
 DESIGNS = {name: (PRESETS | _LATENCY_DESIGNS)[name] for name in RECORDED_MHZ}
 
