@@ -33,7 +33,10 @@ def model_file(name):
 
 
 def started(*arguments):
-    command = "import sys; from art1.host.cli.main import main; sys.exit(main())"
+    command = (  # a test run in a shell's background would pass on an ignored SIGINT
+        "import signal, sys; signal.signal(signal.SIGINT, signal.default_int_handler); "
+        "from art1.host.cli.main import main; sys.exit(main())"
+    )
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     return subprocess.Popen(
         [sys.executable, "-c", command, "stream", *arguments], text=True, **pipes
