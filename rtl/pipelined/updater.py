@@ -127,7 +127,8 @@ class Updater(wiring.Component):
         Gives the cycle that acts on it, and whether it is the last. That one's step stays.
         """
         geometry, stages = self._geometry, self._geometry.schedule.update
-        acts, fold = Signal(), Signal(range(geometry.folds), reset_less=True)
+        acts = Signal()
+        fold = Signal(range(geometry.folds), reset_less=self._preload.survives_reset)
         last_fold = fold == geometry.folds - 1
         m.d.comb += acts.eq(self._later(m, starts | acts & ~last_fold, "updating", stages.cycles))
         with m.If(starts):

@@ -30,7 +30,7 @@ _R_LAYER_TIES = Bug.swap("ties go to the highest index", _ANSWERS, "r_layer.py",
 _SETS_BITS = Bug.swap("learning ORs", _ANSWERS, "c_layer.py", "and", "or")
 _MISSES_CHANGES = Bug.swap("a recent change is overlooked", _ANSWERS, "recent.py", "eq", "ne")
 _IGNORES_CLASSES = Bug("classes are ignored", _ANSWERS, stuck=("requests.payload.class_", 0))
-_BAR_FALLS = Bug.swap("match tracking lowers the bar", _ANSWERS, "map_field.py", "add", "sub")
+_RESETS_OWN_CLASS = Bug.swap("the taught class is reset", _ANSWERS, "map_field.py", "ne", "eq")
 _IGNORES_MARKS = Bug("written marks are ignored", _ANSWERS, stuck=("requests.payload.marked", 0))
 _PREDICTING_LEARNS = Bug("predicting learns", _ANSWERS, stuck=("requests.payload.refine", 1))
 _IGNORES_STALLS = Bug("stalls are ignored", "a result holds", stuck=("results.ready", 1))
@@ -70,7 +70,7 @@ def _of_cores() -> Iterator[Proof]:
     for size in _RECENT_LANES, _EIGHT_SLOTS, _TINY:
         yield _learning(replace(size, replacement=True), two, _IGNORES_MARKS)
         yield _learning(replace(size, classes=2), two, _IGNORES_CLASSES)
-    yield _textbook(replace(_TINY, classes=2, replacement=True), _BAR_FALLS, _IGNORES_MARKS)
+    yield _textbook(replace(_TINY, classes=2, replacement=True), _RESETS_OWN_CLASS, _IGNORES_MARKS)
     for size in _RECENT_LANES, _TINY:
         yield _learning(size, three, _RESETS_ON_EQUALITY)
     yield Proof(
