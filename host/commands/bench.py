@@ -12,7 +12,7 @@ from art1.host.output.text_table import print_table
 from art1.host.speed.figure import RATE, Figure
 from art1.host.speed.hardware import DESIGNS, measure_design
 from art1.host.speed.software import time_artlib, time_software
-from art1.host.speed.workloads import FILES, find_workloads
+from art1.host.speed.workloads import FILES, Workload, find_workloads
 from art1.sim.toolchain import SIMULATORS
 
 __all__ = ["add_arguments", "run"]
@@ -49,43 +49,42 @@ def run(arguments: argparse.Namespace) -> None:
         return
     if arguments.backend:
         raise InputError("--backend needs --quality")
-    figures: list[Figure] = []
-    try:
-        for figure in _measure(arguments):
-            figures.append(figure)
-    finally:  # an interrupt or a failed route does not cost the figures before it
-        if figures:
-            _report(figures, arguments)
-
-
-def _measure(arguments: argparse.Namespace) -> Iterator[Figure]:
     workloads = find_workloads(arguments.data)
     for name, file in FILES.items():
         if name not in workloads:
             print(f"art1: leaving out {name}: give --data DIR with {file}", file=sys.stderr)
-    yield from time_artlib(workloads["digits"])
+    peers, figures = list(time_artlib(workloads)), []
+    try:
+        for figure in _measure(arguments, workloads):
+            figures.append(figure)
+    finally:  # an interrupt or a failed route does not cost the figures before it
+        if peers or figures:
+            _report(peers, figures, arguments)
+
+
+def _measure(arguments: argparse.Namespace, workloads: dict[str, Workload]) -> Iterator[Figure]:
     for part in dict.fromkeys(arguments.only or _PARTS):
         print(f"Measuring {part}", file=sys.stderr)
         if part == _SOFTWARE:
-            yield from time_software(workloads["digits"])
+            yield from time_software(workloads)
         else:
             yield from measure_design(part, workloads, arguments.out if arguments.route else None)
 
 
-def _report(figures: list[Figure], arguments: argparse.Namespace) -> None:
-    rates = {figure.subject: figure.value for figure in figures}
-    ratios = [f.value / rates[f.peer] if f.peer and f.peer in rates else None for f in figures]
-    rows = list(zip(figures, ratios, strict=True))
+def _report(peers: list[Figure], figures: list[Figure], arguments: argparse.Namespace) -> None:
+    """Each of our rates stands beside that of the fastest peer at the same task."""
+    fastest = {peer.task: peer for peer in sorted(peers, key=lambda peer: peer.value)}
+    rows = [(peer, None) for peer in peers] + [(f, fastest.get(f.task)) for f in figures]
     if arguments.json:
-        listed = [asdict(figure) | {"times_peer": ratio} for figure, ratio in rows]
+        listed = [
+            asdict(f) | {"peer": peer and peer.subject, "times_peer": peer and f.value / peer.value}
+            for f, peer in rows
+        ]
         print(json.dumps({"routed": arguments.route, "figures": listed}))
         return
     print_table(
         ["what", "task", "figure", "beside", "from"],
-        [
-            (f.subject, f.task, _quantity(f), f"{ratio:.1f} × {f.peer}" if ratio else "", f.basis)
-            for f, ratio in rows
-        ],
+        [(f.subject, f.task, _quantity(f), _beside(f, peer), f.basis) for f, peer in rows],
     )
     if any(figure.subject in DESIGNS for figure in figures):
         clock = "routed in this run" if arguments.route else "as recorded (--route finds it anew)"
@@ -98,3 +97,7 @@ def _quantity(figure: Figure) -> str:
         return f"{figure.value:.4g} {figure.unit}"
     scale, prefix = (1e6, "M") if figure.value >= 1e5 else (1e3, "k")
     return f"{figure.value / scale:.3g} {prefix} {RATE}"
+
+
+def _beside(figure: Figure, peer: Figure | None) -> str:
+    return f"{figure.value / peer.value:.3g} × {peer.subject}" if peer else ""

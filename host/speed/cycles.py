@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from art1.golden.operations import Present
+from art1.golden.operations import Presentation
 from art1.golden.parameters import Rule
 from art1.rtl.parameters import CoreParameters
 from art1.sim.scoreboard import Lockstep
@@ -12,7 +12,7 @@ __all__ = ["cycles_per_pattern"]
 
 
 def cycles_per_pattern(
-    parameters: CoreParameters, rule: Rule, runs: Sequence[Present]
+    parameters: CoreParameters, rule: Rule, runs: Sequence[Presentation]
 ) -> list[float]:
     """For each run in turn, from its first request to its last result. A mismatch raises."""
     simulation, clocks = Simulation(parameters, runs[0].patterns.shape[1], rule), []

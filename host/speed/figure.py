@@ -14,4 +14,3 @@ class Figure:
     value: float
     unit: str
     basis: str = ""  # what the value was worked out from
-    peer: str | None = None  # the subject whose rate on the same task this is to be set beside

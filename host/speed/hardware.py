@@ -6,10 +6,8 @@ from pathlib import Path
 
 from art1.boards.flow import build
 from art1.boards.presets import PRESETS, Preset
-from art1.golden.operations import Present
 from art1.host.speed.cycles import cycles_per_pattern
 from art1.host.speed.figure import RATE, Figure
-from art1.host.speed.software import FASTEST_PEER
 from art1.host.speed.workloads import Workload
 from art1.rtl.parameters import CoreParameters
 from art1.rtl.pipelined.core import PipelinedCore
@@ -52,22 +50,12 @@ def measure_design(
         yield Figure(name, "worst latency", clocks / clock_mhz, "µs", basis)
         return
     for data, workload in workloads.items():
-        # A workload runs on the cores that are made for its width.
-        if design.parameters.inputs / 2 < workload.patterns.shape[1] <= design.parameters.inputs:
-            for task, clocks in _clocks(design, workload).items():
-                basis = f"{clocks:.3f} cycles at {clock_mhz:.2f} MHz"
-                peer = FASTEST_PEER if data == "digits" else None
-                yield Figure(name, f"{data}, {task}", clock_mhz * 1e6 / clocks, RATE, basis, peer)
-
-
-def _clocks(design: Preset, workload: Workload) -> dict[str, float]:
-    runs = {
-        "first epoch": Present(workload.patterns),
-        "second epoch": Present(workload.patterns),
-        "predicting unseen": Present(workload.unseen, commit=False, refine=False),
-    }
-    clocks = cycles_per_pattern(design.parameters, workload.rule, list(runs.values()))
-    return dict(zip(runs, clocks, strict=True))
+        if workload.suits(design.parameters):
+            runs = workload.runs
+            cycles = cycles_per_pattern(design.parameters, workload.rule, list(runs.values()))
+            for task, each in zip(runs, cycles, strict=True):
+                basis = f"{each:.3f} cycles at {clock_mhz:.2f} MHz"
+                yield Figure(name, f"{data}, {task}", clock_mhz * 1e6 / each, RATE, basis)
 
 
 def _announce(step: str) -> None:
