@@ -1,7 +1,7 @@
 """Functional coverage: the situations that a run put the pipelined core in.
 
-docs/verification.md is the plan. Each point is judged from the requests, their answers and the
-count of requests that the core held, so it does not depend on a signal inside the core.
+Each point is judged from the requests, their answers and the count of requests that the core held,
+so it does not depend on a signal inside the core.
 """
 
 from collections import Counter
