@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 PACKAGES := boards golden host rtl sim
 
@@ -32,9 +32,9 @@ pins: .venv/installed ## record the versions now installed
 clean:
 	rm -rf build .venv
 
-.venv/installed: pyproject.toml pins.txt
+.venv/installed: pyproject.toml pins.txt .python-version
 	@echo "Installing the Python packages into .venv (about a minute)"
-	@$(PYTHON) -m venv .venv
+	@$(PYTHON) -m venv --clear .venv
 	@$(BIN)/pip install --quiet --constraint pins.txt --editable ".[dev,bench,cluster,ethernet]"
 	@touch $@
 

@@ -49,7 +49,7 @@ def _is_intact(folder: Path) -> bool:
     try:
         manifest = json.loads(folder.with_suffix(".json").read_text())
         return all(_fingerprint(folder / name) == expected for name, expected in manifest.items())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return False
 
 

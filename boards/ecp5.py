@@ -33,7 +33,7 @@ class Ecp5Pll:
     core_divider: int
 
     @classmethod
-    def settings(cls, input_mhz: Fraction, least_link_mhz: Fraction) -> list["Ecp5Pll"]:
+    def settings(cls, input_mhz: Fraction, least_link_mhz: Fraction) -> list[Ecp5Pll]:
         """All within the data sheet's limits that give the link the slowest clock that will do."""
         link_mhz, divider, feedback = min(
             (input_mhz / divider * feedback, divider, feedback)

@@ -33,7 +33,7 @@ class Ice40Pll:
     output_shift: int
 
     @classmethod
-    def settings(cls, input_mhz: Fraction) -> list["Ice40Pll"]:
+    def settings(cls, input_mhz: Fraction) -> list[Ice40Pll]:
         """All that are within the data sheet's limits, those with least jitter first."""
         return [
             setting

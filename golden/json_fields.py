@@ -1,16 +1,15 @@
 """Typed fields of a JSON object, for the files that art1 reads back."""
 
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from art1.golden.errors import InputError
 
 __all__ = ["Json", "optional", "required", "strings"]
 
 Json = dict[str, Any]
-T = TypeVar("T")
 
 
-def required(document: object, key: str, kind: type[T]) -> T:
+def required[T](document: object, key: str, kind: type[T]) -> T:
     if not isinstance(document, dict) or key not in document:
         raise InputError(f"{key!r} is missing")
     value = document[key]
@@ -19,7 +18,7 @@ def required(document: object, key: str, kind: type[T]) -> T:
     return cast(T, value)
 
 
-def optional(document: Json, key: str, kind: type[T]) -> T | None:
+def optional[T](document: Json, key: str, kind: type[T]) -> T | None:
     return None if document.get(key) is None else required(document, key, kind)
 
 

@@ -92,7 +92,7 @@ class Present:
     refine: bool = True
     classes: Classes | None = None
 
-    def select(self, rows: slice | NDArray[np.bool_ | np.intp]) -> "Present":
+    def select(self, rows: slice | NDArray[np.bool_ | np.intp]) -> Present:
         classes = None if self.classes is None else self.classes[rows]
         return replace(self, patterns=self.patterns[rows], classes=classes)
 
@@ -103,7 +103,7 @@ class Nearest:
 
     patterns: Bits
 
-    def select(self, rows: slice | NDArray[np.bool_ | np.intp]) -> "Nearest":
+    def select(self, rows: slice | NDArray[np.bool_ | np.intp]) -> Nearest:
         return Nearest(self.patterns[rows])
 
 

@@ -40,7 +40,7 @@ def exact(name: str, value: Fraction | float | str) -> Fraction:
     try:
         if all(abs(Decimal(term).adjusted()) <= _MAX_EXPONENT for term in text.split("/")):
             return Fraction(text)
-    except (ValueError, ArithmeticError):
+    except ValueError, ArithmeticError:
         raise InputError(f"{name} must be a number such as 0.7 or 2/3, not {text!r}") from None
     raise InputError(f"{name} is out of range: {text}")
 

@@ -45,12 +45,12 @@ class State:
         object.__setattr__(self, "hand", int(hand))
 
     @classmethod
-    def empty(cls, inputs: int) -> "State":
+    def empty(cls, inputs: int) -> State:
         return cls(np.zeros((0, inputs), np.bool_))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, State) and all(
-            map(np.array_equal, vars(self).values(), vars(other).values())
+            map(np.array_equal, vars(self).values(), vars(other).values(), strict=True)
         )
 
     def writes(self) -> list[Write]:

@@ -76,7 +76,7 @@ class Model:
             raise InputError(f"{len(self.class_names):,} classes pass the limit of {MAX_CLASSES}")
 
     @classmethod
-    def untrained(cls, rule: Rule, refine: bool, encoding: Encoding) -> "Model":
+    def untrained(cls, rule: Rule, refine: bool, encoding: Encoding) -> Model:
         return cls(rule, refine, encoding, State.empty(encoding.width))
 
     @property
@@ -88,12 +88,12 @@ class Model:
         names = dict(enumerate(self.class_names))
         return [names.get(class_) for class_ in self.state.classes.tolist()]
 
-    def with_encoding(self, encoding: Encoding) -> "Model":
+    def with_encoding(self, encoding: Encoding) -> Model:
         """`encoding` is this model's own, perhaps extended by new values."""
         prototypes = encoding.carry_over(self.prototypes, self.encoding)
         return replace(self, encoding=encoding, state=replace(self.state, prototypes=prototypes))
 
-    def with_rule(self, rule: Rule) -> "Model":
+    def with_rule(self, rule: Rule) -> Model:
         """Marks and the hand serve only replacement, and a calibration only its own vigilance."""
         state = self.state if rule.replace else State(self.prototypes, self.state.classes)
         calibration = self.calibration if rule.vigilance == self.rule.vigilance else None

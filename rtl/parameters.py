@@ -103,7 +103,7 @@ class Preload:
         self.rule = rule or Rule()
 
     @classmethod
-    def empty(cls, parameters: CoreParameters) -> "Preload":
+    def empty(cls, parameters: CoreParameters) -> Preload:
         return cls(State.empty(parameters.inputs), Rule(L=parameters.L))
 
     @property

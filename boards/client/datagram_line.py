@@ -76,7 +76,7 @@ class UdpLine(DatagramLine):
         self._socket.setblocking(False)
         try:
             self._socket.connect((host, port))  # the system then drops what others send
-        except (socket.gaierror, UnicodeError, TypeError):
+        except socket.gaierror, UnicodeError, TypeError:
             self._socket.close()
             raise InputError(f"{host!r} is neither an IPv4 address nor a known name") from None
         except OSError as error:

@@ -83,7 +83,9 @@ class LinkBackend(Backend):
                 if self.progress:
                     self.progress(answered)
             results.append(np.frombuffer(received, np.uint8).reshape(-1, plan.result_bytes))
-        decoded = map(self._codec.decode, ([operation] for operation in operations), results)
+        decoded = map(
+            self._codec.decode, ([operation] for operation in operations), results, strict=True
+        )
         return [answer for [answer] in decoded]
 
     def close(self) -> None:

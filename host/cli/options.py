@@ -115,7 +115,7 @@ def size_from(arguments: argparse.Namespace) -> CoreSize:
 
 def core_from(
     arguments: argparse.Namespace, rule: Rule, *, inputs: int, categories: int, classes: int = 0
-) -> "CoreParameters":
+) -> CoreParameters:
     """Each size from its option, or else from the preset, or else as given here."""
     size = size_from(arguments)
     return size.parameters(rule, inputs=inputs, categories=categories, classes=classes)

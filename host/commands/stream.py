@@ -89,7 +89,7 @@ class _Stream:
                         break
                     if time.monotonic() > self._saved_at + _SAVE_SECONDS:
                         self._save()
-            except (InputError, OSError):  # the input or the output failed, and not the network
+            except InputError, OSError:  # the input or the output failed, and not the network
                 if self._statuses:
                     self._save()
                 raise

@@ -70,7 +70,7 @@ class Column:
         """All rows with the same cell as `row`."""
         return np.flatnonzero((self.spellings == self.spellings[self.codes[row]])[self.codes])
 
-    def under_header(self) -> "Column":
+    def under_header(self) -> Column:
         """With its first cell as its name."""
         unused = int(self.codes[1:].all())
         spellings, codes = self.spellings[unused:], self.codes[1:] - unused

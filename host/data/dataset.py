@@ -51,7 +51,7 @@ class Dataset:
         rows[list(self.outside)] = True
         return rows
 
-    def rows(self, start: int, stop: int) -> "Dataset":
+    def rows(self, start: int, stop: int) -> Dataset:
         these = slice(start, stop)
         return replace(
             self,

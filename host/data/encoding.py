@@ -98,7 +98,7 @@ class BitEncoding:
     def encode(self, bits: Bits) -> Bits:
         return np.hstack([bits, ~bits]) if self.complement else bits
 
-    def carry_over(self, prototypes: Bits, earlier: "Encoding") -> Bits:
+    def carry_over(self, prototypes: Bits, earlier: Encoding) -> Bits:
         """Prototypes of the encoding that this one extends. No member had a new item."""
         if not isinstance(earlier, BitEncoding) or earlier.bits == self.bits:
             return prototypes
@@ -195,13 +195,13 @@ class TableEncoding:
                 outside.setdefault(row, []).append(feature.name)
         return patterns, outside
 
-    def extended(self, columns: list[Column], warnings: list[str]) -> "TableEncoding":
+    def extended(self, columns: list[Column], warnings: list[str]) -> TableEncoding:
         """One that holds every row of `columns`, with bits for the values that are new."""
         pairs = zip(self.features, columns, strict=True)
         features = (feature.extended(column, warnings) for feature, column in pairs)
         return replace(self, features=tuple(features))
 
-    def filling(self, width: int) -> "TableEncoding":
+    def filling(self, width: int) -> TableEncoding:
         """With as many more levels in every thermometer as fit in `width` bits."""
         thermometers = sum(isinstance(feature, Thermometer) for feature in self.features)
         if 2 * thermometers < len(self.features):  # long codes would outweigh the other columns
@@ -215,7 +215,7 @@ class TableEncoding:
         )
         return replace(self, features=tuple(features))
 
-    def carry_over(self, prototypes: Bits, earlier: "Encoding") -> Bits:
+    def carry_over(self, prototypes: Bits, earlier: Encoding) -> Bits:
         """Prototypes of the encoding that this one extends. No member had a new value."""
         if not isinstance(earlier, TableEncoding):
             return prototypes

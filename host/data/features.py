@@ -35,14 +35,14 @@ class Values:
             raise InputError(f"the values of {quoted(self.name)} must differ")
 
     @classmethod
-    def fit(cls, column: Column, warnings: list[str], *, exact: bool) -> "Values":
+    def fit(cls, column: Column, warnings: list[str], *, exact: bool) -> Values:
         texts = column.distinct[0]
         is_worded = exact or len(column.words) or BOOLEANS.keys() & map(str.lower, texts)
         as_numbers = not is_worded and not np.isnan(column.numbers).all()
         blank = cls(column.title, (MISSING,), exact)
         return blank._with_values_of(column, _spellings(column, as_numbers), {}, warnings)
 
-    def extended(self, column: Column, warnings: list[str]) -> "Values":
+    def extended(self, column: Column, warnings: list[str]) -> Values:
         """With bits for any further values in `column`."""
         known = {self._key(value): value for value in self.values}
         return self._with_values_of(column, _spellings(column, self._are_numbers), known, warnings)
@@ -89,7 +89,7 @@ class Values:
 
     def _with_values_of(
         self, column: Column, texts: list[str], known: dict[str, str], warnings: list[str]
-    ) -> "Values":
+    ) -> Values:
         """`known` has the spelling of each key. A new value gets its commonest spelling."""
         codes, merged = column.distinct[1], []
         for code in np.argsort(-np.bincount(codes), kind="stable").tolist():
@@ -133,7 +133,7 @@ class Thermometer:
                 raise InputError(f"{quoted(self.name)} cannot range from {low} to {high}")
 
     @classmethod
-    def fit(cls, column: Column, levels: int, margin: float) -> "Thermometer":
+    def fit(cls, column: Column, levels: int, margin: float) -> Thermometer:
         """Steps in the `margin` set numbers beyond those in `column` apart from them all."""
         numbers = _checked_numbers(column)
         numbers = np.sort(numbers[~np.isnan(numbers)])
@@ -145,7 +145,7 @@ class Thermometer:
         median, least, greatest = map(float, (np.median(numbers), numbers[0], numbers[-1]))
         return cls(column.title, low, high, median, levels, least, greatest, _decimals(numbers))
 
-    def extended(self, column: Column, warnings: list[str]) -> "Thermometer":
+    def extended(self, column: Column, warnings: list[str]) -> Thermometer:
         """With the same steps, having seen the numbers in `column` too."""
         numbers = _checked_numbers(column)
         seen = np.append(numbers[~np.isnan(numbers)], [self.least, self.greatest])

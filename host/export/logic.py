@@ -39,7 +39,7 @@ class Node:
     whole_operands: int | None = None  # any after these shrink with the node; None if it cannot
     clock: int | None = None
     init: int | None = None
-    memory: "Node | None" = None
+    memory: Node | None = None
     storage: nir.Memory | None = None  # if it is a memory
     width: int = field(default=0, init=False)  # how many of its nets are built
 

@@ -30,7 +30,7 @@ class WordFormat:
     offset: Fraction = Fraction(0)
 
     @classmethod
-    def holding(cls, numbers: Sequence[float], decimals: int | None) -> "WordFormat":
+    def holding(cls, numbers: Sequence[float], decimals: int | None) -> WordFormat:
         """16 or 32 bits, with room beyond `numbers`. Decimal places that do not fit are dropped."""
         signed, reach = min(numbers) <= 0, max(abs(Fraction(number)) for number in numbers)
         finest = 9 + max(0, len(str(int(1 / (reach or 1))))) if decimals is None else decimals
@@ -41,7 +41,7 @@ class WordFormat:
                     return cls(shape, scale)
         raise AssertionError
 
-    def overridden(self, text: str) -> "WordFormat":
+    def overridden(self, text: str) -> WordFormat:
         """By text such as `s12`, `u16:0.01` or `u10:1/4:-40`. What it leaves out stays."""
         if not (found := _FORMAT.fullmatch(text)):
             raise InputError(f"{text!r} is not a word's format, such as s16, u12:0.1 or u8:1/2:-40")

@@ -74,7 +74,7 @@ def _aligned(table: list[list[str]]) -> list[str]:
     if len(table) > _SHOWN_EPOCHS + 1:
         table = [*table[: _SHOWN_EPOCHS - 1], ["..."] * len(table[0]), table[-1]]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    return ["  ".join(map(str.rjust, row, widths)) for row in table]
+    return ["  ".join(map(str.rjust, row, widths, strict=True)) for row in table]
 
 
 def _captions(outcome: Outcome) -> dict[int, list[str]]:

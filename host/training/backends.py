@@ -111,8 +111,8 @@ def predicting(target: Target, model: Model) -> AbstractContextManager[Runner]:
 
 
 def simulate(
-    target: Target, parameters: "CoreParameters", width: int, rule: Rule
-) -> tuple["Simulation", str]:
+    target: Target, parameters: CoreParameters, width: int, rule: Rule
+) -> tuple[Simulation, str]:
     """The simulation, and a description of it."""
     from art1.rtl.cores import lanes_of
     from art1.sim.simulation import Simulation
@@ -187,7 +187,7 @@ def _running(
         yield Runner(backend, loaded, description, simulation, target.shows_progress, on_read, link)
 
 
-def _core(size: CoreSize, model: Model, needed: Callable[[], int]) -> "CoreParameters":
+def _core(size: CoreSize, model: Model, needed: Callable[[], int]) -> CoreParameters:
     held, limit, classes = len(model.prototypes), model.rule.categories, len(model.class_names)
     if size.categories is not None:  # a limit stops new categories, and evicts none
         size = replace(size, categories=max(size.categories, held))

@@ -31,7 +31,7 @@ class CoreSize:
 
     def parameters(
         self, rule: Rule, *, inputs: int, categories: int, classes: int = 0
-    ) -> "CoreParameters":
+    ) -> CoreParameters:
         """Each size as asked for, or else from the preset, or else as given here.
 
         Unless asked otherwise, the core has room for `classes`, and replacement if `rule` uses it.
@@ -42,7 +42,7 @@ class CoreSize:
         classes, replacement = max(base.classes, classes), base.replacement or rule.replace
         return self.override(replace(base, L=rule.L, classes=classes, replacement=replacement))
 
-    def override(self, base: "CoreParameters") -> "CoreParameters":
+    def override(self, base: CoreParameters) -> CoreParameters:
         given = {name: value for name, value in vars(self).items() if value is not None}
         given.pop("preset", None)
         return replace(base, **given)
@@ -52,7 +52,7 @@ class CoreSize:
         preset = self._preset()
         return rule.categories or (preset.categories if preset else DEFAULT_ROOM)
 
-    def _preset(self) -> "CoreParameters | None":
+    def _preset(self) -> CoreParameters | None:
         if self.preset is None:
             return None
         from art1.boards.presets import PRESETS

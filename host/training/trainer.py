@@ -110,10 +110,10 @@ class Runner:
     backend: Backend
     model: Model
     description: str = "the golden model"
-    simulation: "Simulation | None" = None
+    simulation: Simulation | None = None
     shows_progress: bool = False
     on_read: Callable[[Model], object] | None = None  # told of each model that is read back
-    board: "LinkBackend | None" = None
+    board: LinkBackend | None = None
 
     def train(self, patterns: Bits, schedule: Schedule, task: str = "epoch") -> Training:
         rule = self.model.rule

@@ -1,6 +1,6 @@
 """Named stages, and the registers that carry values through them."""
 
-from typing import Generic, NamedTuple, TypeVar, cast
+from typing import NamedTuple, cast
 
 from amaranth.hdl import Cat, Module, Mux, Signal, Value, ValueLike
 from amaranth.lib import data
@@ -15,8 +15,6 @@ __all__ = [
     "register",
     "require",
 ]
-
-Carried = TypeVar("Carried", Value, data.View)
 
 
 class ScheduleError(Exception):
@@ -56,7 +54,7 @@ class Stages:
         raise AttributeError(f"there is no stage {name!r}")
 
 
-class Staged(Generic[Carried]):
+class Staged[Carried: (Value, data.View)]:
     """A value that is known in `cycle` of a schedule, and can be had in any later one."""
 
     def __init__(self, m: Module, name: str, value: Carried, cycle: int) -> None:
@@ -78,7 +76,7 @@ def register(layout: data.Layout, name: str) -> data.View:
     return cast(data.View, Signal(layout, name=name, reset_less=True))
 
 
-def delayed(m: Module, value: Carried, name: str) -> Carried:
+def delayed[Carried: (Value, data.View)](m: Module, value: Carried, name: str) -> Carried:
     """`value` as it was a cycle ago."""
     copy = Signal(value.shape(), name=name, reset_less=True)
     m.d.sync += copy.eq(value)

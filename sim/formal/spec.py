@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from amaranth.back import rtlil  # pyright: ignore[reportAttributeAccessIssue]
 from amaranth.hdl import (
@@ -22,7 +22,6 @@ from amaranth.lib import memory, wiring
 __all__ = ["Builder", "Spec"]
 
 Builder = Callable[["Spec"], None]
-Device = TypeVar("Device", bound=wiring.Component)
 
 
 class Spec:
@@ -47,7 +46,7 @@ class Spec:
         self.m.d.comb += self._unlawful.eq(self.past(self._unlawful))
         build(self)
 
-    def place(self, device: Device, reset: Value | None = None) -> Device:
+    def place[Device: wiring.Component](self, device: Device, reset: Value | None = None) -> Device:
         self.device = device
         placed: Any = device if reset is None else ResetInserter(reset)(device)
         self.m.submodules.device = placed

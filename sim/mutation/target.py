@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from enum import StrEnum
-from typing import Generic, TypeVar
 
 from amaranth.lib import wiring
 
@@ -19,15 +18,14 @@ class Fate(StrEnum):
     UNNOTICED = "unnoticed"
 
 
-Part = TypeVar("Part")
-Player = Callable[[int, Part], int | Fate]
+type Player[Part] = Callable[[int, Part], int | Fate]
 """Resets the netlist with the mutant of this number in force, and runs one part on it.
 
 Gives WRONG or LATE, or else a number that changes with its timing.
 """
 
 
-class Target(ABC, Generic[Part]):
+class Target[Part](ABC):
     """A bench is worked out once, against the model. Its parts are then played to every mutant."""
 
     @property

@@ -62,7 +62,7 @@ class Harness:
                 if not self._bench.poll(_HANG_SECONDS):
                     self._give_up(seconds=0)
                 reply = self._bench.recv()
-        except (EOFError, ConnectionError):
+        except EOFError, ConnectionError:
             self._give_up(seconds=_HANG_SECONDS)
         self._busy = False
         return reply

@@ -47,7 +47,7 @@ def test_batches_change_no_answer_and_cost_no_clock(monkeypatch):
         monkeypatch.setattr(simulation_module, "_BATCH", 7)
         simulation.progress = (progress := []).append
         pieces = simulation.execute(operations)
-        assert all(map(np.array_equal, whole, pieces))
+        assert all(map(np.array_equal, whole, pieces, strict=True))
         assert simulation.cycles == cycles
         assert len(progress) > 40
         assert progress == sorted(progress)

@@ -33,7 +33,7 @@ class Text:
         numbered = enumerate(map(str.strip, self.lines()), self.first_line)
         return ((number, line) for number, line in numbered if line)
 
-    def without_preamble(self, skip_lines: int, warnings: list[str]) -> "Text":
+    def without_preamble(self, skip_lines: int, warnings: list[str]) -> Text:
         """From the first line after `skip_lines` that is neither blank nor a comment."""
         content, comments = self.content.removeprefix(b"\xef\xbb\xbf"), []
         for number, line in enumerate(_LINE.finditer(content), self.first_line):

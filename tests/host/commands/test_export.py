@@ -158,7 +158,7 @@ def test_the_pages_fields_decode_the_benchs_vectors():
 
     prototypes = result("show", "m.json")["prototypes"]
     for category, bits in enumerate(prototypes):
-        request, reply = map(fields, vectors[category], ["Requests", "Results"])
+        request, reply = map(fields, vectors[category], ["Requests", "Results"], strict=True)
         assert request == {"data": 0, "opcode": 3, "commit": 0, "refine": 0, "category": category}
         assert (reply["status"], reply["category"]) == (6, len(prototypes))
         assert reply["prototype"] == int(bits[::-1], 2)

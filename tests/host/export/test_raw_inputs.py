@@ -78,7 +78,7 @@ def check_against_the_host(header, *columns):
         for index, source in enumerate(sources)
         for word in telling_words(source)
     ]
-    cells = [list(map(cell, sources, row)) for row in rows]
+    cells = [list(map(cell, sources, row, strict=True)) for row in rows]
     data = read_data(write_rows("new.csv", header + cells), ReadSettings(), encoding)
     flags = data.is_outside.tolist()
     expected = [
