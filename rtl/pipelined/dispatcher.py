@@ -64,9 +64,11 @@ class Dispatcher(wiring.Component):
         nearest = request.opcode == Opcode.NEAREST
         is_pattern = (request.opcode == Opcode.PRESENT) | nearest
         idle, loads = self._run_commands(m, self.requests.valid & ~is_pattern)
+        offers_pattern = self.requests.valid & is_pattern & idle
         m.d.comb += [
-            self.requests.ready.eq(intake.ready & idle | self.receipts.valid),
-            intake.valid.eq(self.requests.valid & is_pattern & idle | loads),
+            # Kept clear of `loads`, as it may have to enable a whole request's registers.
+            self.requests.ready.eq(offers_pattern & intake.ready | self.receipts.valid),
+            intake.valid.eq(offers_pattern | loads),
             intake.pattern.eq(request.data.pattern),
             intake.nearest.eq(nearest),
             intake.wishes.commit.eq(request.commit & ~nearest),

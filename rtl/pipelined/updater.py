@@ -45,7 +45,7 @@ class Updater(wiring.Component):
         self._second_chance = None
         if geometry.parameters.replacement:
             marks = SecondChance(geometry.parameters, preload, finishes_search=True)
-            self.worst_cycles += marks.find_latency + marks.take_latency + 1
+            self.worst_cycles += 1 + marks.find_latency + marks.take_latency + 1
             self._second_chance = marks
         super().__init__(
             {
@@ -98,17 +98,20 @@ class Updater(wiring.Component):
     def _keep_marks(
         self, m: Module, marks: SecondChance, ordered: Value, order: data.View, change: data.View
     ) -> Value:
-        """Gives the pulse that starts a write. For a replacement it follows the hand's move."""
+        """Gives the pulse that starts a write. For a replacement it follows the hand's move.
+
+        The marks follow the orders a cycle late, as a deep LUT RAM has no time for logic before it.
+        """
         m.submodules.second_chance = marks
         overwrites = ordered & order.overwrite & ~order.evict & ~order.read
         m.d.comb += [
             marks.committed.eq(self.network.committed),
-            marks.category.eq(order.entry.category),
-            marks.store.eq(overwrites | self.learning.mark),
-            marks.mark.eq(order.marked | self.learning.mark),
-            marks.point.eq(overwrites & order.at_hand),
-            marks.clear.eq(self.access.clear),
-            marks.find.eq(ordered & order.evict),
+            marks.category.eq(delayed(m, order.entry.category, "to_mark")),
+            marks.store.eq(self._later(m, overwrites | self.learning.mark, "stores_mark")),
+            marks.mark.eq(delayed(m, order.marked | self.learning.mark, "mark")),
+            marks.point.eq(self._later(m, overwrites & order.at_hand, "points")),
+            marks.clear.eq(self._later(m, self.access.clear, "clears")),
+            marks.find.eq(self._later(m, ordered & order.evict, "finds")),
             marks.take.eq(marks.found),
             self.learning.evicts.eq(marks.found),
             self.learning.victim.eq(marks.victim),

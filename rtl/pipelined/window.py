@@ -58,9 +58,9 @@ class Window(wiring.Component):
         last_fold = fold == geometry.folds - 1
         with m.If(intake.valid & has_room):
             m.d.sync += fold.eq(Mux(last_fold, 0, fold + 1))
-        m.d.comb += intake.ready.eq(intake.valid & has_room & last_fold), intake.empty.eq(held == 0)
+        m.d.comb += intake.ready.eq(has_room & last_fold), intake.empty.eq(held == 0)
 
-        enters = intake.ready & intake.enqueue
+        enters = intake.valid & intake.ready & intake.enqueue
         with m.If(enters != intake.release):
             m.d.sync += held.eq(Mux(intake.release, held - 1, held + 1))
         with m.If(enters):
@@ -100,7 +100,7 @@ class Window(wiring.Component):
         size = tally(m, geometry, word, first, counting).at(measured)
         m.d.comb += [
             intake.size.eq(size),
-            intake.measured.eq(delayed_pulse(m, intake.ready, "counting", measured)),
+            intake.measured.eq(delayed_pulse(m, intake.valid & intake.ready, "counting", measured)),
         ]
         # Any vigilance asks an overlap of 1 from a pattern of size 1.
         factor = Mux(nearest.at(measured), 1, size)
