@@ -24,6 +24,7 @@ __all__ = ["generate"]
 
 _BITS = 32
 _ARP_ENTRIES = 4
+_LUT_RAM_DEPTH = 16  # a deeper FIFO needs a multiplexer, and then misses the PHY's 125 MHz
 # LiteEth sends nothing while it waits for an ARP reply. Told of a slower clock, it asks again
 # after 5 ms and gives up after 35, so a host that has gone cannot hold up another for long.
 _ARP_HASTE = 20
@@ -66,7 +67,12 @@ def generate(name: str, clock_hz: int, udp_port: int, tx_delay_ps: int, rx_delay
     m.comb += phy.crg._reset.storage.eq(system.rst)  # both ends of each FIFO are reset together
 
     core = LiteEthMACCore(
-        phy, _BITS, with_sys_datapath=True, tx_cdc_buffered=True, rx_cdc_buffered=True
+        phy,
+        _BITS,
+        with_sys_datapath=True,
+        tx_cdc_depth=_LUT_RAM_DEPTH,
+        tx_cdc_buffered=True,
+        rx_cdc_buffered=True,
     )
     mac = SimpleNamespace(crossbar=LiteEthMACCrossbar(_BITS))
     packetizer, depacketizer = LiteEthMACPacketizer(_BITS), LiteEthMACDepacketizer(_BITS)
