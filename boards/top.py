@@ -1,3 +1,4 @@
+# amaranth: UnusedElaboratable=no
 """A board's top level: a portable system, and a thin shell that gives it pins and clocks."""
 
 from contextlib import suppress

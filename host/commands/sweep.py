@@ -1,3 +1,4 @@
+# amaranth: UnusedElaboratable=no
 """`art1 sweep`: every combination of some vigilances, core sizes and placer seeds."""
 
 import argparse
