@@ -2,13 +2,16 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from art1.boards.clocking import ClockSource
 from art1.boards.ecp5 import Ecp5Pll
 from art1.boards.ice40 import Ice40Pll
+from art1.boards.output_registers import absorb_output_registers
 from art1.boards.parts import part_of
 from art1.boards.presets import Preset
 from art1.boards.synthesis import NAME, NEXTPNR_OPTIONS, synthesis_overrides
@@ -79,6 +82,9 @@ class Route:
             if not name.startswith("build_"):  # those scripts call tools that need installing
                 (self._directory / name).write_text(text)
         self._step("synthesising", self._synthesise)
+        if self._part.family == "ecp5":
+            with _editing(self._directory / _NETLIST) as top:
+                absorb_output_registers(top)
         # This takes seconds, where the placer would take minutes to give up.
         without_output = self._route[: self._route.index(_ROUTED_OUTPUT[self._part.family])]
         self._step("counting cells", [*without_output, "--pack-only"])
@@ -101,13 +107,9 @@ class Route:
             configuration.write_text(clock.set_in(configuration.read_text()))
         elif isinstance(clock, Ice40Pll) and self._bit_rate and baud:
             for path in self._directory / _NETLIST, self._directory / _ROUTED_NETLIST:
-                netlist = json.loads(path.read_text())
-                [cells] = [
-                    m["cells"] for m in netlist["modules"].values() if "top" in m["attributes"]
-                ]
-                clock.set_in(cells)
-                self._bit_rate.set_in(cells, clock.link_mhz * 10**6 / baud)
-                path.write_text(json.dumps(netlist))
+                with _editing(path) as top:
+                    clock.set_in(top["cells"])
+                    self._bit_rate.set_in(top["cells"], clock.link_mhz * 10**6 / baud)
             # nextpnr only turns its own routed netlist into text again.
             device = self._route[self._route.index(self.log.name) + 1 : self._route.index("--json")]
             only_write = "--no-pack", "--no-place", "--no-route", "--asc", f"{NAME}.asc"
@@ -163,6 +165,15 @@ class Route:
             if path["from"] != path["to"] and "<async>" not in (path["from"], path["to"])
         ]
         return replace(report, fmax_mhz=min([fmax_mhz, *crossings]), failure=failure)
+
+
+@contextmanager
+def _editing(path: Path) -> Iterator[dict[str, Any]]:
+    """The top module of a netlist in JSON."""
+    netlist = json.loads(path.read_text())
+    [top] = [module for module in netlist["modules"].values() if "top" in module["attributes"]]
+    yield top
+    path.write_text(json.dumps(netlist))
 
 
 def _overflow(report: Report) -> str | None:
