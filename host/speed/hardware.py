@@ -20,13 +20,13 @@ _LATENCY_DESIGNS = {  # of the size of Serrano-Gotarredona and Linares-Barranco'
 }
 
 RECORDED_MHZ = {  # the clocks that `art1 bench --route` last found
-    "icebreaker": 56.25,
-    "hx8k": 115.5,
-    "ulx3s-12f": 118.75,
+    "icebreaker": 57.75,
+    "hx8k": 132,
+    "ulx3s-12f": 120.83,
     "ulx3s-85f": 93.75,
     "ulx3s-85f-wide": 78.12,
-    "colorlight": 100,
-    "ecpix5": 150,
+    "colorlight": 103.12,
+    "ecpix5": 159.38,
     "icebreaker-100x18": 57,
     "ulx3s-85f-100x18": 130,
 }
