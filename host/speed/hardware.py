@@ -23,10 +23,11 @@ RECORDED_MHZ = {  # the clocks that `art1 bench --route` last found
     "icebreaker": 57.75,
     "hx8k": 132,
     "ulx3s-12f": 120.83,
-    "ulx3s-85f": 93.75,
+    "ulx3s-85f": 96.88,
     "ulx3s-85f-wide": 78.12,
-    "colorlight": 103.12,
+    "colorlight": 121.88,
     "ecpix5": 159.38,
+    "ecpix5-wide": 131.25,
     "icebreaker-100x18": 57,
     "ulx3s-85f-100x18": 130,
 }
