@@ -28,8 +28,8 @@ RECORDED_MHZ = {  # the clocks that `art1 bench --route` last found
     "colorlight": 121.88,
     "ecpix5": 159.38,
     "ecpix5-wide": 131.25,
-    "icebreaker-100x18": 57,
-    "ulx3s-85f-100x18": 130,
+    "icebreaker-100x18": 57.75,
+    "ulx3s-85f-100x18": 120.83,
 }
 DESIGNS = {name: (PRESETS | _LATENCY_DESIGNS)[name] for name in RECORDED_MHZ}
 
