@@ -24,7 +24,7 @@ RECORDED_MHZ = {  # the clocks that `art1 bench --route` last found
     "hx8k": 132,
     "ulx3s-12f": 120.83,
     "ulx3s-85f": 96.88,
-    "ulx3s-85f-wide": 78.12,
+    "ulx3s-85f-wide": 75,
     "colorlight": 121.88,
     "ecpix5": 159.38,
     "ecpix5-wide": 131.25,
