@@ -75,6 +75,6 @@ PRESETS: dict[str, Preset] = {
         "ecpix5-85f", _with_features(128, 256, lanes=64), ethernet=_ecpix5(memory_bytes=65536)
     ),
     "ecpix5-wide": Preset(
-        "ecpix5-85f", _with_features(1024, 1024, lanes=4, word=1024), ethernet=_ecpix5()
+        "ecpix5-85f", _with_features(1024, 1024, lanes=4, word=1024, batch=3), ethernet=_ecpix5()
     ),
 }

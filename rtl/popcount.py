@@ -104,9 +104,10 @@ def _add_threes(heap: _Heap) -> _Heap:
     for column in heap:
         third = len(column) // 3
         a, b, c = (column[k * third : (k + 1) * third] for k in range(3))
+        differ = a ^ b
+        sums = differ ^ c
         # What has waited longest goes first, into the next level's adders.
-        added.append(
-            Cat(column[3 * third :], a ^ b ^ c, carries) if third or len(carries) else column
-        )
-        carries = a & b | c & (a | b)
+        added.append(Cat(column[3 * third :], sums, carries) if third or len(carries) else column)
+        # In this form three LUTs, and not four, also hold an AND gate before each input.
+        carries = differ & ~sums | ~differ & a
     return added

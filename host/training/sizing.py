@@ -26,6 +26,7 @@ class CoreSize:
     categories: int | None = None
     lanes: int | None = None
     word: int | None = None
+    batch: int | None = None
     classes: int | None = None
     replacement: bool | None = None
 
