@@ -63,8 +63,8 @@ PRESETS: dict[str, Preset] = {
     # A second lane would need the block RAM that the link has.
     "hx8k": Preset("ice40-hx8k-b-evn", _with_features(128, 256, lanes=1)),
     "ulx3s-12f": Preset("ulx3s-12f", _with_features(128, 256, lanes=8)),
-    "ulx3s-85f": Preset("ulx3s-85f", _with_features(128, 256, lanes=64)),
-    "ulx3s-85f-wide": Preset("ulx3s-85f", _with_features(1024, 1024, lanes=4, word=1024)),
+    "ulx3s-85f": Preset("ulx3s-85f", _with_features(128, 256, lanes=16, batch=6)),
+    "ulx3s-85f-wide": Preset("ulx3s-85f", _with_features(1024, 1024, lanes=4, word=1024, batch=2)),
     # The FPGA's clock may come from a PHY, and would then stop during that PHY's reset.
     "colorlight": Preset(
         "colorlight-5a75b-r7-0",
@@ -72,7 +72,9 @@ PRESETS: dict[str, Preset] = {
         ethernet=Ethernet(tx_delay_ps=0, rx_delay_ps=2000, resets_phy=False),
     ),
     "ecpix5": Preset(
-        "ecpix5-85f", _with_features(128, 256, lanes=64), ethernet=_ecpix5(memory_bytes=65536)
+        "ecpix5-85f",
+        _with_features(128, 256, lanes=16, batch=6),
+        ethernet=_ecpix5(memory_bytes=65536),
     ),
     "ecpix5-wide": Preset(
         "ecpix5-85f", _with_features(1024, 1024, lanes=4, word=1024, batch=3), ethernet=_ecpix5()
