@@ -126,7 +126,7 @@ class Schedule:
         if structure.recent_lanes or structure.mirrors_prototypes:
             require(parameters.word >= parameters.inputs, "copies hold whole prototypes only")
         if structure.recent_lanes:
-            require(not structure.splits_comparisons, "a replay needs the runner-up's score")
+            require(not structure.splits_comparisons, "a replay needs the runner-up")
         if parameters.batch > 1:
             require(structure.recent_lanes > 0, "a batch's findings must be able to wait")
             require(scan.c_layer.end < scan.score.start, "a pattern takes a cycle to be seated")
