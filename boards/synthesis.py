@@ -23,8 +23,9 @@ NEXTPNR_OPTIONS = {
 # Yosys then proves that a read never meets a write, and adds no logic for when one does.
 _BEFORE_SYNTHESIS = "memory_nordff"
 
-# ABC's usual script rewrites the logic first, and a popcount then takes a sixth more LUTs.
-_MAP_AS_WRITTEN = "scratchpad -set abc9.script +&scorr;&if,{W};&mfs"
+# ABC's usual script rewrites the logic first, which undoes the small first level of a popcount.
+# This one only balances it. Without that, a slow link lets ABC leave long chains in the core.
+_MAP_AS_WRITTEN = "scratchpad -set abc9.script +&scorr;&b;&if,{W};&mfs"
 
 PAD_ICE40_RAMS = "memory_libmap -lib +/ice40/brams.txt; setundef -zero -params t:$__ICE40_RAM4K_"
 """Yosys 0.71 reorders a block RAM's initial contents with XORs, so each undefined bit that pads a

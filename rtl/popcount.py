@@ -83,7 +83,7 @@ def _two_rows(
                 hold(level, f"level{level}_heap{number}_weight{2**weight}", column)
                 if len(column)
                 else column
-                for weight, column in enumerate(_add_threes(heap))
+                for weight, column in enumerate(_add_threes(heap, gated=level == 1))
             ]
             for number, heap in enumerate(heaps)
         ]
@@ -98,7 +98,7 @@ def _two_rows(
     return heaps[0], level
 
 
-def _add_threes(heap: _Heap) -> _Heap:
+def _add_threes(heap: _Heap, *, gated: bool) -> _Heap:
     """One level of full adders. No carry can leave the top weight, as the sum fits."""
     added, carries = [], Cat()
     for column in heap:
@@ -108,6 +108,6 @@ def _add_threes(heap: _Heap) -> _Heap:
         sums = differ ^ c
         # What has waited longest goes first, into the next level's adders.
         added.append(Cat(column[3 * third :], sums, carries) if third or len(carries) else column)
-        # In this form three LUTs, and not four, also hold an AND gate before each input.
-        carries = differ & ~sums | ~differ & a
+        # With an AND gate before each input, the slower form takes three LUTs and not four.
+        carries = differ & ~sums | ~differ & a if gated else a & b | c & (a | b)
     return added

@@ -18,7 +18,7 @@ __all__ = ["IssueQueue"]
 class IssueQueue(wiring.Component):
     """Issues the scanned patterns to the arbiter in order, one a cycle.
 
-    With a flush it starts to replay them from the oldest, with the findings that it has kept.
+    A flush makes it replay them from the oldest, with the findings that it has kept.
     After a rescan it waits for new ones. Without recent lanes every flush is a rescan, so no
     pattern ever waits, and nothing is kept.
     """
@@ -54,7 +54,8 @@ class IssueQueue(wiring.Component):
             m.d.sync += scanned.eq(scanned + 1)
 
         issued = Signal(geometry.pointer_shape)
-        due = Mux(feedback.flush, feedback.head, issued) if geometry.recent_lanes else issued
+        replays_at_once = geometry.recent_lanes and not geometry.schedule.order_to_replay
+        due = Mux(feedback.flush, feedback.head, issued) if replays_at_once else issued
         m.d.comb += [
             candidates.valid.eq((due != scanned) & ~feedback.rescan & ~self.updates.pending),
             candidates.slot.eq(due),

@@ -44,7 +44,7 @@ class Scanner(wiring.Component):
         geometry, steps, scans = self._geometry, self.steps, self.scans
         committed, rescan, head = self.network.committed, self.feedback.rescan, self.feedback.head
         pointer = Signal(geometry.pointer_shape)
-        following = (pointer + 1)[: len(pointer)]
+        following = Signal.like(pointer, init=1)  # a register, as a comparison follows it
         row, fold = Signal(range(geometry.rows)), Signal(range(geometry.folds))
         last_fold = fold == geometry.folds - 1
 
@@ -82,7 +82,8 @@ class Scanner(wiring.Component):
             m.d.comb += scans.starts.eq(moves & first_row), scans.finishes.eq(ends)
 
         with m.If(goes_on | rescan):
-            m.d.sync += pointer.eq(Mux(rescan, head, following))
+            chosen = Mux(rescan, head, following)
+            m.d.sync += pointer.eq(chosen), following.eq(chosen + 1)
         with m.If(moves):
             m.d.sync += fold.eq(Mux(last_fold, 0, fold + 1))
             with m.If(last_fold):
