@@ -63,8 +63,8 @@ PRESETS: dict[str, Preset] = {
     # A second lane would need the block RAM that the link has.
     "hx8k": Preset("ice40-hx8k-b-evn", _with_features(128, 256, lanes=1)),
     "ulx3s-12f": Preset("ulx3s-12f", _with_features(128, 256, lanes=8)),
-    "ulx3s-85f": Preset("ulx3s-85f", _with_features(128, 256, lanes=16, batch=6)),
-    "ulx3s-85f-wide": Preset("ulx3s-85f", _with_features(1024, 1024, lanes=4, word=1024, batch=2)),
+    "ulx3s-85f": Preset("ulx3s-85f", _with_features(128, 256, lanes=64)),
+    "ulx3s-85f-wide": Preset("ulx3s-85f", _with_features(1024, 1024, lanes=4, word=1024)),
     # The FPGA's clock may come from a PHY, and would then stop during that PHY's reset.
     "colorlight": Preset(
         "colorlight-5a75b-r7-0",
@@ -77,6 +77,6 @@ PRESETS: dict[str, Preset] = {
         ethernet=_ecpix5(memory_bytes=65536),
     ),
     "ecpix5-wide": Preset(
-        "ecpix5-85f", _with_features(1024, 1024, lanes=4, word=1024, batch=3), ethernet=_ecpix5()
+        "ecpix5-85f", _with_features(1024, 1024, lanes=4, word=1024), ethernet=_ecpix5()
     ),
 }
