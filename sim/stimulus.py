@@ -89,6 +89,14 @@ class Stimulus:
             operations += contests() if self._chance(1 / self._run) else []
         return operations
 
+    def resets(self, cycles: int) -> list[Operation]:
+        """A reset in each of the first `cycles` of learning, each followed at once by patterns."""
+        operations: list[Operation] = [Configure(Rule(L=self._parameters.L))]
+        for cycle in range(1, cycles + 1):
+            doomed, following = (Present(self._bits(4, self._width, 1 / 2)) for _ in range(2))
+            operations += [Clear(), Reset((doomed,), cycle), following]
+        return operations
+
     def rule(self) -> Rule:
         """Vigilance is mostly a fraction that an overlap can equal, or just beside one."""
         L, capacity = self._parameters.L, self._parameters.categories
