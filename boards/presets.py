@@ -72,9 +72,7 @@ PRESETS: dict[str, Preset] = {
         ethernet=Ethernet(tx_delay_ps=0, rx_delay_ps=2000, resets_phy=False),
     ),
     "ecpix5": Preset(
-        "ecpix5-85f",
-        _with_features(128, 256, lanes=16, batch=6),
-        ethernet=_ecpix5(memory_bytes=65536),
+        "ecpix5-85f", _with_features(128, 256, lanes=64), ethernet=_ecpix5(memory_bytes=65536)
     ),
     "ecpix5-wide": Preset(
         "ecpix5-85f", _with_features(1024, 1024, lanes=4, word=1024), ethernet=_ecpix5()

@@ -23,10 +23,6 @@ NEXTPNR_OPTIONS = {
 # Yosys then proves that a read never meets a write, and adds no logic for when one does.
 _BEFORE_SYNTHESIS = "memory_nordff"
 
-# ABC's usual script rewrites the logic first, which undoes the small first level of a popcount.
-# This one only balances it. Without that, a slow link lets ABC leave long chains in the core.
-_MAP_AS_WRITTEN = "scratchpad -set abc9.script +&scorr;&b;&if,{W};&mfs"
-
 PAD_ICE40_RAMS = "memory_libmap -lib +/ice40/brams.txt; setundef -zero -params t:$__ICE40_RAM4K_"
 """Yosys 0.71 reorders a block RAM's initial contents with XORs, so each undefined bit that pads a
 row destroys a real one. Run before synth_ice40's `map_ram` step, this makes the padding zeros."""
@@ -41,7 +37,7 @@ def synthesis_overrides(family: str, more_options: Sequence[str] = ()) -> _Overr
     """For an Amaranth platform: Yosys commands, and the options of the synth_FAMILY after them."""
     given = " ".join([_SYNTHESIS_OPTIONS[family], *more_options])
     if family != "ice40":
-        return {"script_after_read": f"{_BEFORE_SYNTHESIS}; {_MAP_AS_WRITTEN}", "synth_opts": given}
+        return {"script_after_read": _BEFORE_SYNTHESIS, "synth_opts": given}
     first_half = f"synth_ice40 {given} -top {NAME} -run :map_ram"
     return {
         "script_after_read": f"{_BEFORE_SYNTHESIS}; {first_half}; {PAD_ICE40_RAMS}",

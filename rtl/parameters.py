@@ -22,13 +22,12 @@ from art1.golden.state import State
 __all__ = ["CoreParameters", "Preload"]
 
 _MAX_LANES = 256
-_MAX_BATCH = 8
 _MAX_TAG_BITS = 256
 
 
 @dataclass(frozen=True)
 class CoreParameters:
-    """The size of a core. `lanes`, `word` and `batch` set speed and area, and change no answer."""
+    """The size of a core. `lanes` and `word` set speed and area, and never change an answer."""
 
     inputs: int  # n
     categories: int  # m
@@ -38,19 +37,12 @@ class CoreParameters:
     tag_bits: int = 0
     classes: int = 0  # how many it can tell apart; 0 leaves match tracking out
     replacement: bool = False  # whether it has the marks and the hand
-    batch: int = 1  # patterns that share each read of the prototypes, with `lanes` lanes each
 
     def __post_init__(self) -> None:
         check_count("inputs", self.inputs, MAX_INPUTS)
         check_count("categories", self.categories, MAX_CATEGORIES)
         check_count("lanes", self.lanes, _MAX_LANES)
         check_count("word", self.word, MAX_INPUTS)
-        check_count("batch", self.batch, _MAX_BATCH)
-        if self.batch > 1 and self.word < self.inputs:
-            raise InputError(
-                f"a batch of {self.batch} needs a word of all {self.inputs} inputs, and the word "
-                f"is {self.word}: raise the word, or set the batch to 1"
-            )
         if self.tag_bits not in range(_MAX_TAG_BITS + 1):
             raise InputError(f"tag bits must be from 0 to {_MAX_TAG_BITS}, not {self.tag_bits}")
         if self.classes not in range(MAX_CLASSES + 1):

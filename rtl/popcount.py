@@ -83,7 +83,7 @@ def _two_rows(
                 hold(level, f"level{level}_heap{number}_weight{2**weight}", column)
                 if len(column)
                 else column
-                for weight, column in enumerate(_add_threes(heap, gated=level == 1))
+                for weight, column in enumerate(_add_threes(heap))
             ]
             for number, heap in enumerate(heaps)
         ]
@@ -98,16 +98,15 @@ def _two_rows(
     return heaps[0], level
 
 
-def _add_threes(heap: _Heap, *, gated: bool) -> _Heap:
+def _add_threes(heap: _Heap) -> _Heap:
     """One level of full adders. No carry can leave the top weight, as the sum fits."""
     added, carries = [], Cat()
     for column in heap:
         third = len(column) // 3
         a, b, c = (column[k * third : (k + 1) * third] for k in range(3))
-        differ = a ^ b
-        sums = differ ^ c
         # What has waited longest goes first, into the next level's adders.
-        added.append(Cat(column[3 * third :], sums, carries) if third or len(carries) else column)
-        # With an AND gate before each input, the slower form takes three LUTs and not four.
-        carries = differ & ~sums | ~differ & a if gated else a & b | c & (a | b)
+        added.append(
+            Cat(column[3 * third :], a ^ b ^ c, carries) if third or len(carries) else column
+        )
+        carries = a & b | c & (a | b)
     return added

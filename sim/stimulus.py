@@ -89,14 +89,6 @@ class Stimulus:
             operations += contests() if self._chance(1 / self._run) else []
         return operations
 
-    def resets(self, cycles: int) -> list[Operation]:
-        """A reset in each of the first `cycles` of learning, each followed at once by patterns."""
-        operations: list[Operation] = [Configure(Rule(L=self._parameters.L))]
-        for cycle in range(1, cycles + 1):
-            doomed, following = (Present(self._bits(4, self._width, 1 / 2)) for _ in range(2))
-            operations += [Clear(), Reset((doomed,), cycle), following]
-        return operations
-
     def rule(self) -> Rule:
         """Vigilance is mostly a fraction that an overlap can equal, or just beside one."""
         L, capacity = self._parameters.L, self._parameters.categories
@@ -110,25 +102,21 @@ class Stimulus:
         return Rule(vigilance, L, rules[self._below(len(rules))], limit, replace=replace)
 
     def _duels(self) -> list[Operation]:
-        """Changes that leave a pattern's best one or two categories tied with two older ones."""
+        """Changes that leave the next pattern's best category tied with an old runner-up."""
         p, width = self._parameters, self._width
         prototypes = np.zeros((min(p.categories, 3 * p.built_lanes), width), np.bool_)
         count, [rival] = len(prototypes), self._bits(1, width, 1 / 2)
         old = self._below(count)
-        other, *changing = (
-            (old + (step if self._chance(1 / 2) else self._up_to(count))) % count
-            for step in (-1, 1, 2)
-        )
-        prototypes[[old, other]] = rival
+        changing = (old + (1 if self._chance(1 / 2) else self._up_to(count))) % count
+        prototypes[old] = rival
         operations = [*self._any_overlap_passes(), *State(prototypes).writes()]
-        operations += [Write(changing[0], prototypes[changing[0]])] * _MOST_RECENT
+        operations += [Write(changing, prototypes[changing])] * _MOST_RECENT
         for pattern in self._bits(8, width, 2 / 3):
-            twins = np.tile(rival, (self._up_to(2), 1))  # of the same size and overlap
-            for category, twin in zip(changing, twins, strict=False):
-                for side in pattern, ~pattern:
-                    twin[side] = self._random.permutation(rival[side])
-                operations.append(Write(category, twin | pattern & self._bits(1, width, 1 / 2)[0]))
-            operations += [Present(twins), self._query(pattern[None])]
+            twin = rival.copy()  # of the same size and overlap
+            for side in pattern, ~pattern:
+                twin[side] = self._random.permutation(rival[side])
+            leader = twin | pattern & self._bits(1, width, 1 / 2)[0]
+            operations += [Write(changing, leader), Present(twin[None]), self._query(pattern[None])]
         return operations
 
     def _close_scores(self) -> list[Operation]:

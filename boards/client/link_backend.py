@@ -38,7 +38,7 @@ class LinkBackend(Backend):
     """
 
     parameters: CoreParameters
-    """The board's n, m, L and features. It does not report `lanes`, `word` or `batch`."""
+    """The board's n, m, L and features. It does not report `lanes` and `word`."""
 
     progress: Callable[[int], object] | None = None
     """Called during an `execute`, with the count of its requests answered so far."""

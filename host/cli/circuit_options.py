@@ -47,8 +47,7 @@ def circuit_from(
 
 def describe(parameters: CoreParameters, core: str, preload: Preload | None) -> str:
     lanes, word = parameters.built_lanes, parameters.built_word
-    batch = f"{parameters.batch} × " * (parameters.batch > 1)
-    speed = f", {batch}{lanes} × {word} bits a clock" if core == "pipelined" else ""
+    speed = f", {lanes} × {word} bits a clock" if core == "pipelined" else ""
     features = f", classes up to {parameters.classes}" * bool(parameters.classes)
     features += ", replacement" * parameters.replacement
     model = f", starting with {len(preload.prototypes)} categories" if preload else ""

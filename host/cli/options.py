@@ -73,7 +73,6 @@ def add_core_options(parser: argparse.ArgumentParser) -> None:
     _add_size_of_rule(parser, add)
     add("--lanes", metavar="N", type=whole_number(1), help="categories scored per cycle")
     add("--word", metavar="N", type=whole_number(1), help="bits of each scored per cycle")
-    add("--batch", metavar="N", type=whole_number(1), help="patterns scored at once, on lanes each")
     add(
         "--classes",
         metavar="N",

@@ -26,7 +26,7 @@ __all__ = ["add_arguments", "run"]
 
 _FOR_REPLAYS = {
     *("data", "json", "backend", "core", "baud", "stalls", "waves"),
-    *("inputs", "categories", "lanes", "word", "batch", "classes", "replacement"),
+    *("inputs", "categories", "lanes", "word", "classes", "replacement"),
 }
 
 

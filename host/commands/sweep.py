@@ -37,7 +37,6 @@ _AXES: dict[str, tuple[Callable[[str], object], str]] = {
     "inputs": (whole_number(1), "bits in a pattern of the core"),
     "lanes": (whole_number(1), "categories scored per cycle"),
     "word": (whole_number(1), "bits of each scored per cycle"),
-    "batch": (whole_number(1), "patterns scored at once"),
     "seed": (whole_number(1, 2**31 - 1), "for the placer"),
     "clock": (frequency, "the most MHz that the core may run at"),
 }
@@ -101,8 +100,7 @@ def _points(arguments: argparse.Namespace, width: int) -> list[Point]:
     routes = bool(arguments.preset or arguments.board)
     if not routes and (arguments.seed or arguments.clock):
         raise InputError("--seed and --clock need --preset or --board")
-    sizes = arguments.inputs, arguments.lanes, arguments.word, arguments.batch
-    simulates = routes or any(sizes)
+    simulates = routes or bool(arguments.inputs or arguments.lanes or arguments.word)
     axes = {name: getattr(arguments, name) or [None] for name in _AXES}
     if not (simulates or arguments.vigilance):
         axes["vigilance"] = _TENTHS

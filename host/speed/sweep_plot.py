@@ -1,7 +1,6 @@
 """The plots of a sweep: categories against vigilance, and rate against area."""
 
 from collections.abc import Sequence
-from math import prod
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -34,10 +33,6 @@ def _draw_categories(axes: Axes, rows: Sequence[Findings]) -> None:
     axes.set(xlabel="vigilance", ylabel="categories, once settled")
 
 
-def _size(row: Findings) -> list[int]:
-    return [row["batch"]] * (row["batch"] > 1) + [row["lanes"], row["word"]]
-
-
 def _draw_speed(axes: Axes, rows: Sequence[Findings]) -> None:
     """Where nothing was routed with timing met, the bits scored per cycle stand for the area."""
     routed = [row for row in rows if row.get("meets_timing")]
@@ -45,13 +40,13 @@ def _draw_speed(axes: Axes, rows: Sequence[Findings]) -> None:
         if routed:
             points = [(row["logic_cells"], row[f"{epoch}_epoch_rate"] / 1e6) for row in routed]
         else:
-            points = [(prod(_size(r)), 1 / r[f"{epoch}_epoch_clocks"]) for r in rows]
+            points = [(r["lanes"] * r["word"], 1 / r[f"{epoch}_epoch_clocks"]) for r in rows]
         axes.scatter(*zip(*points, strict=True), label=f"{epoch} epoch")
         for row, point in zip(routed or rows, points, strict=True):
-            size = " × ".join(map(str, _size(row)))
+            size = f"{row['lanes']} × {row['word']}"
             axes.annotate(size, point, xytext=(5, 3), textcoords="offset points", size="small")
     axes.margins(0.15)
     if routed:
         axes.set(xlabel="logic cells", ylabel="million patterns/s, routed and simulated")
     else:
-        axes.set(xlabel="bits scored per cycle", ylabel="patterns per cycle, simulated")
+        axes.set(xlabel="lanes × word", ylabel="patterns per cycle, simulated")

@@ -42,7 +42,7 @@ class Point:
         settings: Findings = {"vigilance": float(self.rule.vigilance)}
         if core := self.core:
             settings |= {"inputs": core.inputs, "capacity": core.categories}
-            settings |= {"lanes": core.built_lanes, "word": core.built_word, "batch": core.batch}
+            settings |= {"lanes": core.built_lanes, "word": core.built_word}
         return settings | ({"seed": self.board.seed} if self.board else {})
 
     def jobs(

@@ -26,7 +26,6 @@ class CoreSize:
     categories: int | None = None
     lanes: int | None = None
     word: int | None = None
-    batch: int | None = None
     classes: int | None = None
     replacement: bool | None = None
 
@@ -44,11 +43,8 @@ class CoreSize:
         return self.override(replace(base, L=rule.L, classes=classes, replacement=replacement))
 
     def override(self, base: CoreParameters) -> CoreParameters:
-        """A batch of `base` was chosen for its lanes and for whole words, and goes with them."""
         given = {name: value for name, value in vars(self).items() if value is not None}
         given.pop("preset", None)
-        if self.lanes or (self.word or base.word) < (self.inputs or base.inputs):
-            given.setdefault("batch", 1)
         return replace(base, **given)
 
     def room(self, rule: Rule) -> int:

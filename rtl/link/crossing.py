@@ -13,7 +13,6 @@ __all__ = ["CORE_DOMAIN", "ClockCrossing"]
 CORE_DOMAIN = "core"
 
 _POINTER_BITS = 4  # an ECP5's LUT RAM is 16 deep, which also covers the pointers' round trip
-_MOST_BLOCK_RAM_BITS = 1024  # a core with wider results needs all block RAM for its lanes
 _GRAY_CODES = [count ^ count >> 1 for count in range(2**_POINTER_BITS)]
 
 
@@ -52,9 +51,7 @@ class ClockCrossing(wiring.Component):
         )
         # Block RAM saves LUTs, but is too slow to read at the core's clock.
         inward = _Queue(self.requests.payload.shape(), "sync", CORE_DOMAIN, "distributed")
-        result = self.results.payload.shape()
-        ram = "block" if result.size <= _MOST_BLOCK_RAM_BITS else "distributed"
-        outward = _Queue(result, CORE_DOMAIN, "sync", ram)
+        outward = _Queue(self.results.payload.shape(), CORE_DOMAIN, "sync", "block")
         m.submodules.inward, m.submodules.outward = inward, outward
         connect(m, flipped(self.requests), inward.entry)
         connect(m, inward.exit, flipped(self.core_requests))

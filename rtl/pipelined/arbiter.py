@@ -31,9 +31,9 @@ class Arbiter(wiring.Component):
 
     It takes a candidate every cycle through the schedule's `decision` stages, up to `resolve`.
 
-    If the array's best has changed, only its recent lane speaks for it, and the runner-up competes
-    in its place. If that has changed too, the best of the array's other categories is not known,
-    but none outranks the runner-up's old score. So that competes, as a contender marked `unknown`.
+    If the array's best has changed since its scan, only its recent lane speaks for it. Which of the
+    array's other categories is best is then unknown, but none exceeds the runner-up's score. So
+    that score competes too, as a contender marked `unknown`.
     """
 
     candidates: Candidates
@@ -69,13 +69,17 @@ class Arbiter(wiring.Component):
         m.d.comb += self.details.address.eq(candidates.slot)
         fetched = data.View(payloads.details(geometry), self.details.data)
         details = Staged(m, "details", fetched, RAM_CYCLES)
+        finding = Staged(m, "finding", candidates.finding, schedule.size_read)
+
         if geometry.recent_lanes:
             recent = self._recent_lanes(m, details)
-            scanned = self._scanned(m, *self._unchanged(m, recent.holds))
-            rivals = [*recent.contenders, scanned]  # so an unknown loses a tie with its recent lane
+            changed = Staged(m, "changed", recent.holds_probe, schedule.size_read).at(final - 1)
+            first = [self._unknown(m, finding.at(final - 1).runner_up, changed)]
+            rivals = [self._scanned(m, finding, changed), *recent.contenders]
         else:
-            rivals = [self._scanned(m, candidates.finding[0], Const(0))]
+            first, rivals = [], [self._scanned(m, finding, Const(0))]
         contenders = [
+            *first,
             *(self._judged(m, rival, details.at(final), n) for n, rival in enumerate(rivals)),
             self._uncommitted(m, details),
         ]
@@ -83,8 +87,7 @@ class Arbiter(wiring.Component):
         winner = all_against_all(m, contenders, final, schedule.final, rank)
 
         flush, verdict = self.feedback.flush, self.verdicts.payload
-        issued = delayed_pulse(m, candidates.valid, "issued")  # a replay starts during its flush
-        arrives = delayed_pulse(m, issued, "deciding", resolving - 1, flush=flush)
+        arrives = delayed_pulse(m, candidates.valid, "deciding", resolving, flush=flush)
         m.d.comb += [
             self.verdicts.valid.eq(arrives & ~flush),
             verdict.details.eq(details.at(resolving)),
@@ -93,42 +96,27 @@ class Arbiter(wiring.Component):
         ]
         return m
 
-    def _unchanged(self, m: Module, held: Value) -> tuple[data.View, Value]:
-        """The array's best that no recent lane holds, and whether it is unknown, in `size_read`."""
-        geometry, schedule = self._geometry, self._geometry.schedule
-        finding, held = (
-            Staged(m, name, value, schedule.finding_read).at(schedule.size_read)
-            for name, value in [("finding", self.candidates.finding), ("held", held)]
-        )
-        best = data.View(payloads.placing(geometry), Mux(held[0], finding[1], finding[0]))
-        return best, held.all() & finding[1].score[-1]
-
-    def _scanned(self, m: Module, best: data.View, unknown: Value) -> data.View:
-        """The array's contender, from its placing in cycle `size_read`."""
-        geometry, schedule = self._geometry, self._geometry.schedule
+    def _scanned(self, m: Module, finding: Staged[data.View], changed: Value) -> data.View:
+        """The array's best, which drops out if it has `changed`."""
+        schedule = self._geometry.schedule
         before_final = schedule.decision.final.start - 1
-        m.d.comb += self.entries.address.eq(best.category)
+        m.d.comb += self.entries.address.eq(self.candidates.finding.category)
         entry = Staged(m, "entry", self.entries.data, schedule.size_read + RAM_CYCLES)
-        best = Staged(m, "best", best, schedule.size_read).at(before_final)
 
-        scanned = register(payloads.contender(geometry), "scanned")
+        best, scanned = (
+            finding.at(before_final),
+            register(payloads.contender(self._geometry), "scanned"),
+        )
         m.d.sync += [
-            scanned.score.eq(best.score),
+            scanned.score.eq(Cat(best.score[:-1], best.score[-1] & ~changed)),
             scanned.entry.eq(Cat(best.category, entry.at(before_final))),
             scanned.overlap.eq(best.overlap),
-            scanned.unknown.eq(Staged(m, "unknown", unknown, schedule.size_read).at(before_final)),
         ]
-        if geometry.recent_lanes:
-            # After more changes than the recent lanes hold, any category may have any score.
-            missed = Staged(m, "missed", self.candidates.missed, RAM_CYCLES).at(before_final - 1)
-            with m.If(delayed(m, missed > geometry.recent_lanes, "overrun")):
-                m.d.sync += scanned.score.eq(-1), scanned.entry.category.eq(0)
-                m.d.sync += scanned.unknown.eq(1)
         return scanned
 
     def _recent_lanes(self, m: Module, details: Staged[data.View]) -> RecentLanes:
         schedule = self._geometry.schedule
-        scoring = schedule.decision.final.start - schedule.recent_lane.cycles
+        scoring = schedule.decision.final.start - schedule.lane.cycles
         m.submodules.recent = recent = RecentLanes(self._geometry)
         connect(m, flipped(self.updates), recent.updates)
         m.d.comb += [
@@ -136,9 +124,24 @@ class Arbiter(wiring.Component):
             recent.clear.eq(self.access.clear),
             recent.pattern.eq(Staged(m, "pattern", self.patterns.data, RAM_CYCLES).at(scoring)),
             recent.least_overlap.eq(details.at(scoring).least_overlap),
-            recent.finding.eq(self.candidates.finding),
+            recent.probe.eq(self.candidates.finding.category),
         ]
         return recent
+
+    def _unknown(self, m: Module, runner_up: Value, changed: Value) -> data.View:
+        """As category 0 and the first in the final, it wins every tie."""
+        geometry, final = self._geometry, self._geometry.schedule.decision.final.start
+        missed = Staged(m, "missed", self.candidates.missed, RAM_CYCLES).at(final - 2)
+        competes = runner_up[-1] & changed & delayed(m, missed.any(), "missed_any")
+        # After more changes than the recent lanes hold, any category may have any score.
+        overrun = delayed(m, missed > geometry.recent_lanes, "overrun")
+        score = Cat(runner_up[:-1], competes) | overrun.replicate(len(runner_up))
+        contender = Signal(payloads.contender(geometry), name="unknown")
+        m.d.comb += [
+            contender.score.eq(delayed(m, score, "unknown_score")),
+            contender.unknown.eq(contender.score[-1]),
+        ]
+        return contender
 
     def _uncommitted(self, m: Module, details: Staged[data.View]) -> data.View:
         """Its prototype is all ones, so its overlap is |x| and it always passes vigilance.
@@ -146,7 +149,7 @@ class Arbiter(wiring.Component):
         Its score goes through a lane's stages from `look_up` on, and ends as the final starts.
         """
         geometry, tables, network = self._geometry, self._geometry.tables, self.network
-        lane, final = geometry.schedule.recent_lane, geometry.schedule.decision.final.start
+        lane, final = geometry.schedule.lane, geometry.schedule.decision.final.start
         looking_up, adding = (final - lane.cycles + each.start for each in (lane.look_up, lane.add))
         [logarithm] = look_up(m, "logarithms", [tables.overlap], details.at(looking_up).size)
         logarithm = Staged(m, "logarithm", logarithm, looking_up + RAM_CYCLES).at(adding)
@@ -170,9 +173,7 @@ class Arbiter(wiring.Component):
         if self._geometry.parameters.classes:
             m.d.comb += [
                 contender.covers.eq(rival.overlap == details.size),
-                contender.wrong_class.eq(
-                    taught.any() & (taught != rival.entry.class_) & ~rival.unknown
-                ),
+                contender.wrong_class.eq(taught.any() & (taught != rival.entry.class_)),
             ]
         return contender
 

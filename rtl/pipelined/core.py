@@ -26,9 +26,9 @@ class PipelinedCore(Core):
     """ART1 in one pass over the prototypes, with several patterns in flight.
 
     The answers are exactly those of learning one pattern at a time. A pattern that changes nothing
-    takes ceil(committed / lanes) * ceil(inputs / word) cycles of the core's time, which a batch
-    shares. Any other request waits for the results before it. Back-pressure only stops the intake:
-    every pattern in flight has a place in the queue of results.
+    takes ceil(committed / lanes) * ceil(inputs / word) cycles of the core's time. Any other request
+    waits for the results before it. Back-pressure only stops the intake: every pattern in flight
+    has a place in the queue of results.
     """
 
     def __init__(self, parameters: CoreParameters, preload: Preload | None = None) -> None:
@@ -46,19 +46,16 @@ class PipelinedCore(Core):
         self.result_queue = ResultQueue(geometry)
 
     def cycles_per_pattern(self, committed: int) -> float:
-        """Of predicting back to back. A short scan is limited by how many slots there are.
-
-        With a batch this is an upper bound, as a scan may then start with seats empty.
-        """
+        """Of predicting back to back. A short scan is limited by how many slots there are."""
         geometry, schedule = self.geometry, self.geometry.schedule
         steps = max(1, -(-committed // geometry.lanes)) * geometry.folds
-        seated = min(geometry.batch, steps)
         to_answer = (
             schedule.load_to_scan + steps + schedule.scan_to_issue + schedule.decision.cycles
         )
         releasing = 1  # from the port to the window's count
-        round_trip = geometry.folds + to_answer + QUEUE_CYCLES + releasing - 1
-        return max(steps / seated, round_trip / (geometry.slots - seated + 1))
+        return max(
+            steps, (geometry.folds + to_answer + QUEUE_CYCLES + releasing - 1) / geometry.slots
+        )
 
     @property
     def worst_latency(self) -> int:
@@ -96,7 +93,7 @@ class PipelinedCore(Core):
         connect(m, scanner.steps, updater.scanner_steps)
         connect(m, scanner.scans, issue_queue.scans)
         connect(m, updater.steps, array.steps)
-        m.d.comb += issue_queue.finding.eq(array.finding)
+        connect(m, array.findings, issue_queue.findings)
         connect(m, issue_queue.candidates, arbiter.candidates)
         connect(m, arbiter.verdicts, resolver.verdicts)
         connect(m, resolver.learning, updater.learning)
@@ -105,7 +102,6 @@ class PipelinedCore(Core):
 
         # What is looked up on that way.
         connect(m, updater.words, window.words)
-        connect(m, updater.learners, window.learners)
         connect(m, array.thresholds, window.thresholds)
         connect(m, arbiter.details, window.details)
         connect(m, arbiter.patterns, window.patterns)

@@ -21,7 +21,6 @@ class Geometry:
         self.tables = score_tables(parameters.inputs, parameters.L)
 
         self.lanes, self.word = parameters.built_lanes, parameters.built_word
-        self.batch = parameters.batch
         self.slots, self.recent_lanes = structure.slots, structure.recent_lanes
         self.rows = -(-parameters.categories // self.lanes)
         self.folds = -(-parameters.inputs // self.word)
@@ -30,8 +29,6 @@ class Geometry:
         self.slot_shape = range(self.slots)
         self.word_address_shape = range(self.slots << ceil_log2(self.folds))  # in the window
         self.pointer_shape = range(2 * self.slots)  # the spare bit tells full from empty
-        self.seats_shape = self.batch if self.batch > 1 else 0  # a bit for each, if they are shared
-        self.places = 2 if self.recent_lanes else 1  # how many of the best a scan finds
         self.score_bits = self.tables.bits + 1  # the top bit says that it passes vigilance
 
     def row_of(self, category: Value) -> Value:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import reduce
-from itertools import batched
 from operator import or_
 
 from amaranth.hdl import Cat, Module, Mux, Signal, Value
@@ -12,7 +11,7 @@ from amaranth.lib.wiring import In, Out
 
 from art1.rtl.pipelined import payloads
 from art1.rtl.pipelined.geometry import Geometry
-from art1.rtl.pipelined.lane import Lane, add_lanes
+from art1.rtl.pipelined.lane import add_lanes
 from art1.rtl.pipelined.memories import read_port, write_port
 from art1.rtl.pipelined.schedule import RAM_CYCLES
 from art1.rtl.pipelined.stages import Staged, delayed
@@ -38,7 +37,7 @@ def scoring_layout(geometry: Geometry) -> data.StructLayout:
     return data.StructLayout(
         {
             "row": range(geometry.rows),
-            "least_overlaps": data.ArrayLayout(geometry.parameters.size_shape, geometry.batch),
+            "least_overlap": geometry.parameters.size_shape,
             "live": geometry.lanes,  # a bit for each lane: it has a committed category in this row
             "lane": range(geometry.lanes),
             "write": 1,
@@ -50,16 +49,14 @@ def scoring_layout(geometry: Geometry) -> data.StructLayout:
 class Group(wiring.Component):
     """The array's lanes `lanes`, which start out holding their share of `prototypes`.
 
-    Each seat of a batch has its own copy of the lanes, and gets each row a cycle after the seat
-    before. Each port belongs to one cycle of the schedule's `scan` stages, as its seat counts them.
+    Each port belongs to one cycle of the schedule's `scan` stages.
     """
 
-    matching: data.View  # a cycle before `buffer`
-    written: Signal  # at its start
-    patterns: data.View  # these two at the start of `score`
+    matching: data.View  # a cycle before `score`
+    word: Signal  # these two at the start of `score`
     fetched: Signal  # the prototype of the step's lane, or zero if that is in another group
     scoring: data.View  # in cycle `vigilance_test`
-    findings: data.View  # at the start of `best_of_row`, with lanes for categories
+    best: data.View  # at the start of `best_of_row`, with its lane for a category
 
     def __init__(self, geometry: Geometry, lanes: range, prototypes: Sequence[int]) -> None:
         self._geometry, self._lanes = geometry, lanes
@@ -67,67 +64,48 @@ class Group(wiring.Component):
         super().__init__(
             {
                 "matching": In(matching_layout(geometry)),
-                "written": In(geometry.word),
-                "patterns": In(data.ArrayLayout(geometry.word, geometry.batch)),
+                "word": In(geometry.word),
                 "fetched": Out(geometry.word),
                 "scoring": In(scoring_layout(geometry)),
-                "findings": Out(data.ArrayLayout(payloads.finding(geometry), geometry.batch)),
+                "best": Out(payloads.finding(geometry)),
             }
         )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
         geometry, schedule = self._geometry, self._geometry.schedule
-        scan, numbers = schedule.scan, self._lanes
-        matching = Staged(m, "matching", self.matching, scan.buffer.start - RAM_CYCLES)
+        scan = schedule.scan
+        matched = delayed(m, self.matching, "matched")
         scoring = Staged(m, "scoring", self.scoring, schedule.vigilance_test)
-        weights = Staged(m, "weights", self._weights(m, scoring), 0)
-        address, matched = matching.at(scan.buffer.start).address, matching.at(scan.score.start)
-        prototypes = [
-            Staged(m, f"prototype{number}", self._prototype(m, number, address), scan.buffer.start)
-            for number in numbers
-        ]
-        fetched = (
-            Mux(matched.lane == number, prototype.at(scan.score.start), 0)
-            for number, prototype in zip(numbers, prototypes, strict=True)
-        )
-        m.d.comb += self.fetched.eq(reduce(or_, fetched))
+        live = scoring.at(schedule.vigilance_test + 1).live
+        weights = self._weights(m, scoring)
 
-        count, popcount = geometry.batch * len(numbers), geometry.structure.popcount
-        all_lanes = add_lanes(m, geometry, count, schedule.lane, popcount)
-        for seat, lanes in enumerate(batched(all_lanes, len(numbers), strict=True)):
-            live = scoring.at(schedule.vigilance_test + 1 + seat).live
-            for place, lane in enumerate(lanes):
-                m.d.comb += [
-                    lane.pattern.eq(self.patterns[seat]),
-                    lane.prototype.eq(prototypes[place].at(scan.score.start + seat)),
-                    lane.first_fold.eq(matched.first_fold),
-                    lane.least_overlap.eq(self.scoring.least_overlaps[seat]),
-                    lane.live.eq(live[numbers[place]]),
-                    lane.weight.eq(weights.at(seat)[place]),
-                ]
-            m.d.comb += self.findings[seat].eq(self._best_of(m, lanes))
-        return m
-
-    def _best_of(self, m: Module, lanes: Sequence[Lane]) -> Value:
-        geometry, schedule = self._geometry, self._geometry.schedule
-        start, scored = schedule.scan.best_of_group.start, schedule.scan.score.start
-        entrants = []
-        for number, lane in zip(self._lanes, lanes, strict=True):
-            entrant = Signal(payloads.placing(geometry), name=f"entrant{number}")
+        entrants, fetched = [], []
+        lanes = add_lanes(m, geometry, self._lanes)
+        for place, (number, lane) in enumerate(zip(self._lanes, lanes, strict=True)):
+            entrant = Signal(payloads.finding(geometry), name=f"entrant{number}")
             m.d.comb += [
+                lane.pattern.eq(self.word),
+                lane.prototype.eq(self._prototype(m, number, matched.address)),
+                lane.first_fold.eq(matched.first_fold),
+                lane.least_overlap.eq(self.scoring.least_overlap),
+                lane.live.eq(live[number]),
+                lane.weight.eq(weights[place]),
                 entrant.score.eq(lane.score),
                 entrant.overlap.eq(lane.overlap),
                 entrant.category.eq(number),
             ]
-            entrants.append(
-                Staged(m, f"entrant{number}", entrant, scored + schedule.lane.cycles).at(start)
-            )
+            scored = Staged(m, f"entrant{number}", entrant, scan.score.start + schedule.lane.cycles)
+            entrants.append(scored.at(scan.best_of_group.start))
+            fetched.append(Mux(matched.lane == number, lane.prototype, 0))
+
         if geometry.structure.splits_comparisons and geometry.lanes > 1:
-            best = all_against_all(m, entrants, start, schedule.final)
+            best = all_against_all(m, entrants, scan.best_of_group.start, schedule.final)
         else:
-            best = knockout(m, entrants, start, geometry.places)
-        return best.at(schedule.scan.best_of_row.start).as_value()
+            best = knockout(m, entrants, scan.best_of_group.start)
+        m.d.comb += self.best.eq(best.at(scan.best_of_row.start))
+        m.d.comb += self.fetched.eq(reduce(or_, fetched))
+        return m
 
     def _prototype(self, m: Module, lane: int, write_address: Value) -> Value:
         geometry, matching = self._geometry, self.matching
@@ -137,7 +115,7 @@ class Group(wiring.Component):
             init=[word for held in self._held[lane] for word in geometry.words_of(held)],
         )
         writes = delayed(m, matching.write & (matching.lane == lane), f"writes{lane}")
-        write_port(m, memory, writes, write_address, self.written)
+        write_port(m, memory, writes, write_address, self.word)
         reads = 1 if geometry.structure.prototypes_in_lut_ram else ~writes
         return read_port(m, memory, matching.address, reads)
 

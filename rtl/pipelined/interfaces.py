@@ -109,9 +109,9 @@ class Scans(PureInterface):
     """The scanner's progress, for the issue queue."""
 
     slot: Signal
-    starts: Signal  # pulse: this slot's pattern meets the first row
-    finishes: Signal  # pulse: the oldest pattern in a scan meets the last
-    throttle: Signal  # go on to no further pattern in the next cycle
+    starts: Signal  # pulse: a step of this slot's first row
+    finishes: Signal  # pulse: its last step
+    throttle: Signal  # take no step in the next cycle
 
     @staticmethod
     def of(geometry: Geometry) -> Signature:
@@ -151,7 +151,7 @@ class Candidates(PureInterface):
     valid: Signal  # these two in cycle 0
     slot: Signal
     missed: Signal  # a cycle later: how many changes have come since its scan began
-    finding: data.View  # in cycle `finding_read`
+    finding: data.View  # in cycle `size_read`
 
     @staticmethod
     def of(geometry: Geometry) -> Signature:
@@ -192,8 +192,6 @@ class Feedback(PureInterface):
 class Learning(PureInterface):
     """From the resolver to the updater."""
 
-    winner: Signal  # these two a cycle before `valid`: the category and the slot of `change`
-    slot: Signal
     valid: Signal  # pulse: carry out `change`
     mark: Signal  # pulse: give its category a second chance
     change: data.View
@@ -204,8 +202,6 @@ class Learning(PureInterface):
     def of(geometry: Geometry) -> Signature:
         return Signature(
             {
-                "winner": Out(geometry.parameters.category_shape),
-                "slot": Out(geometry.slot_shape),
                 "valid": Out(1),
                 "mark": Out(1),
                 "change": Out(payloads.change(geometry)),
@@ -239,11 +235,10 @@ class Updates(PureInterface):
     """What the updater is doing, for the parts that wait for it or keep copies."""
 
     busy: Signal  # from the cycle after an order to its last step
-    pending: Signal  # from an order on: a pattern that is issued now would miss its change
-    coming: Signal  # pulse: `prototype` is a new one in the next cycle, and `valid` will follow
-    prototype: Signal
-    valid: Signal  # pulse: these two are being written
+    coming: Signal  # `valid`, a cycle early
+    valid: Signal  # pulse: these three are being written
     entry: data.View
+    word: Signal
     weight: Signal
     uncommitted_weight: Signal
 
@@ -252,11 +247,10 @@ class Updates(PureInterface):
         return Signature(
             {
                 "busy": Out(1),
-                "pending": Out(1),
                 "coming": Out(1),
-                "prototype": Out(geometry.word),
                 "valid": Out(1),
                 "entry": Out(payloads.entry(geometry)),
+                "word": Out(geometry.word),
                 "weight": Out(geometry.tables.bits),
                 "uncommitted_weight": Out(geometry.tables.bits),
             }

@@ -1,13 +1,13 @@
 """The scanned patterns that wait for their decision."""
 
-from amaranth.hdl import Module, Mux, Signal, Value
-from amaranth.lib import data, wiring
+from amaranth.hdl import Module, Signal
+from amaranth.lib import wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
 from art1.rtl.pipelined import payloads
 from art1.rtl.pipelined.geometry import Geometry
-from art1.rtl.pipelined.interfaces import Candidates, Feedback, Scans, Updates
+from art1.rtl.pipelined.interfaces import Candidates, Feedback, Flow, Scans, Updates
 from art1.rtl.pipelined.memories import read_port, write_port
 from art1.rtl.pipelined.schedule import RAM_CYCLES
 from art1.rtl.pipelined.stages import Staged, delayed_pulse
@@ -16,15 +16,15 @@ __all__ = ["IssueQueue"]
 
 
 class IssueQueue(wiring.Component):
-    """Issues the scanned patterns to the arbiter in order, one a cycle.
+    """Issues the scanned patterns to the arbiter in order, one a cycle, unless an update is on.
 
-    A flush makes it replay them from the oldest, with the findings that it has kept.
-    After a rescan it waits for new ones. Without recent lanes every flush is a rescan, so no
-    pattern ever waits, and nothing is kept.
+    After a flush it replays them from the oldest, with the findings that it has kept. After a
+    rescan it waits for new ones. Without recent lanes every flush is a rescan, so no pattern ever
+    waits, and nothing is kept.
     """
 
     scans: Scans
-    finding: data.View  # at the end of the schedule's `scan` stages, after `scans.finishes`
+    findings: Flow
     feedback: Feedback
     updates: Updates
     candidates: Candidates
@@ -34,7 +34,7 @@ class IssueQueue(wiring.Component):
         super().__init__(
             {
                 "scans": In(Scans.of(geometry)),
-                "finding": In(payloads.finding(geometry)),
+                "findings": In(Flow.of(payloads.slot_finding(geometry))),
                 "feedback": In(Feedback.of(geometry)),
                 "updates": In(Updates.of(geometry)),
                 "candidates": Out(Candidates.of(geometry)),
@@ -54,36 +54,32 @@ class IssueQueue(wiring.Component):
             m.d.sync += scanned.eq(scanned + 1)
 
         issued = Signal(geometry.pointer_shape)
-        replays_at_once = geometry.recent_lanes and not geometry.schedule.order_to_replay
-        due = Mux(feedback.flush, feedback.head, issued) if replays_at_once else issued
         m.d.comb += [
-            candidates.valid.eq((due != scanned) & ~feedback.rescan & ~self.updates.pending),
-            candidates.slot.eq(due),
+            candidates.valid.eq((issued != scanned) & ~self.updates.busy),
+            candidates.slot.eq(issued),
         ]
-        with m.If(candidates.valid):
-            m.d.sync += issued.eq(due + 1)
-        with m.Elif(feedback.flush):
+        with m.If(feedback.flush):
             m.d.sync += issued.eq(feedback.head)
+        with m.Elif(candidates.valid):
+            m.d.sync += issued.eq(issued + 1)
 
         if geometry.recent_lanes:
-            self._keep_findings(m, finishes, scanned, cycles)
+            self._keep_findings(m)
             self._count_missed_changes(m)
             self._throttle_scans(m)
         else:
-            m.d.comb += candidates.finding.eq(self.finding)
+            m.d.comb += candidates.finding.eq(self.findings.payload.finding)
         return m
 
-    def _keep_findings(self, m: Module, finishes: Value, slot: Value, cycle: int) -> None:
-        """The pulse `finishes` and its `slot` are of that `cycle` of the `scan` stages."""
-        geometry, schedule = self._geometry, self._geometry.schedule
+    def _keep_findings(self, m: Module) -> None:
+        geometry, found = self._geometry, self.findings.payload
         m.submodules.findings = findings = Memory(
             shape=payloads.finding(geometry).size, depth=geometry.slots, init=[]
         )
-        found = Staged(m, "found", finishes, cycle).at(schedule.scan.cycles)
-        slot = Staged(m, "found_slot", slot, cycle).at(schedule.scan.cycles)
-        write_port(m, findings, found, slot, self.finding)
-        slot = Staged(m, "slot", self.candidates.slot, 0).at(schedule.finding_read - RAM_CYCLES)
-        m.d.comb += self.candidates.finding.eq(read_port(m, findings, slot))
+        write_port(m, findings, self.findings.valid, found.slot, found.finding)
+        slot = Staged(m, "slot", self.candidates.slot, 0)
+        kept = read_port(m, findings, slot.at(geometry.schedule.size_read - RAM_CYCLES))
+        m.d.comb += self.candidates.finding.eq(kept)
 
     def _count_missed_changes(self, m: Module) -> None:
         geometry = self._geometry

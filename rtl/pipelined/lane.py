@@ -7,9 +7,8 @@ from amaranth.lib.wiring import In, Out
 from art1.rtl.pipelined.geometry import Geometry
 from art1.rtl.pipelined.memories import look_up
 from art1.rtl.pipelined.schedule import RAM_CYCLES
-from art1.rtl.pipelined.stages import Staged, Stages
+from art1.rtl.pipelined.stages import Staged
 from art1.rtl.pipelined.tally import tally
-from art1.rtl.popcount import Staging
 from art1.rtl.reset_comparator import ResetComparator
 
 __all__ = ["Lane", "add_lanes"]
@@ -18,7 +17,7 @@ __all__ = ["Lane", "add_lanes"]
 class Lane(wiring.Component):
     """Match and compare in one pass. The score's top bit says that the category passes vigilance.
 
-    Each port belongs to one cycle of `stages`.
+    Each port belongs to one cycle of the schedule's `lane` stages.
     """
 
     pattern: Signal  # these three in cycle 0
@@ -32,8 +31,8 @@ class Lane(wiring.Component):
     score: Signal  # these two at the end
     overlap: Signal
 
-    def __init__(self, geometry: Geometry, stages: Stages, popcount: Staging) -> None:
-        self._geometry, self._stages, self._popcount = geometry, stages, popcount
+    def __init__(self, geometry: Geometry) -> None:
+        self._geometry = geometry
         size = geometry.parameters.size_shape
         super().__init__(
             {
@@ -52,11 +51,11 @@ class Lane(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        geometry, stages = self._geometry, self._stages
+        geometry, stages = self._geometry, self._geometry.schedule.lane
         counting = stages.count.start
         shared = Staged(m, "shared", self.pattern & self.prototype, 0).at(counting)
         first_fold = Staged(m, "first_fold", self.first_fold, 0).at(counting)
-        overlap = tally(m, geometry, self._popcount, shared, first_fold, counting)
+        overlap = tally(m, geometry, shared, first_fold, counting)
 
         m.submodules.comparator = comparator = ResetComparator(geometry.parameters.inputs)
         m.d.comb += [
@@ -76,12 +75,10 @@ class Lane(wiring.Component):
         return m
 
 
-def add_lanes(
-    m: Module, geometry: Geometry, count: int, stages: Stages, popcount: Staging
-) -> list[Lane]:
+def add_lanes(m: Module, geometry: Geometry, numbers: range) -> list[Lane]:
     """With their tables of logarithms."""
-    lanes = [Lane(geometry, stages, popcount) for _ in range(count)]
-    for number, lane in enumerate(lanes):
+    lanes = [Lane(geometry) for _ in numbers]
+    for number, lane in zip(numbers, lanes, strict=True):
         m.submodules[f"lane{number}"] = lane
 
     sharing = geometry.structure.lanes_per_table

@@ -14,8 +14,8 @@ __all__ = [
     "details",
     "entry",
     "finding",
-    "placing",
     "readout",
+    "slot_finding",
     "step",
     "verdict",
     "wishes",
@@ -46,26 +46,24 @@ def step(geometry: Geometry) -> data.StructLayout:
             "lane": range(geometry.lanes),  # the one to fetch from or write to
             "scan": 1,
             "write": 1,
-            "joins": geometry.seats_shape,  # the seat that the slot's pattern takes for this scan
-            "ends": geometry.seats_shape,  # the seats that are taken, if this is a scan's last step
         }
     )
 
 
-def placing(geometry: Geometry) -> data.StructLayout:
-    """How a category scored for a pattern."""
+def finding(geometry: Geometry) -> data.StructLayout:
+    """The best of some categories for a pattern, and the best score among the others."""
     return data.StructLayout(
         {
             "score": geometry.score_bits,
+            "runner_up": geometry.score_bits if geometry.recent_lanes else 0,
             "overlap": geometry.parameters.size_shape,
             "category": geometry.parameters.category_shape,
         }
     )
 
 
-def finding(geometry: Geometry) -> data.ArrayLayout:
-    """The best of some categories for a pattern, and with recent lanes also the runner-up."""
-    return data.ArrayLayout(placing(geometry), geometry.places)
+def slot_finding(geometry: Geometry) -> data.StructLayout:
+    return data.StructLayout({"slot": geometry.slot_shape, "finding": finding(geometry)})
 
 
 def entry(geometry: Geometry) -> data.StructLayout:
@@ -91,7 +89,7 @@ def contender(geometry: Geometry) -> data.StructLayout:
             "covers": 1,  # the prototype has every bit of the pattern
             "wrong_class": 1,  # the pattern has a class, and this is not it
             "uncommitted": 1,
-            "unknown": 1,  # out of date, and only a bound on the array's other categories
+            "unknown": 1,  # no category, but a score that one may have
         }
     )
 

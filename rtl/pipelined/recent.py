@@ -17,8 +17,8 @@ class RecentLanes(wiring.Component):
     """Each lane holds in registers the prototype of one of the latest updates, taking turns.
 
     No category is held twice, so every contender is up to date. An update spoils the patterns
-    that are in the lanes. `holds` is combinational, and the other ports belong to cycles of the
-    schedule's `recent_lane` stages.
+    that are in the lanes. `holds_probe` is combinational, and the other ports belong to cycles of
+    the schedule's `lane` stages.
     """
 
     updates: Updates
@@ -26,8 +26,8 @@ class RecentLanes(wiring.Component):
     pattern: Signal  # these two in cycle 0
     least_overlap: Signal
     contenders: data.View  # at the end, with their scores, entries and overlaps
-    finding: data.View
-    holds: Signal  # a bit for each category of `finding`
+    probe: Signal
+    holds_probe: Signal
 
     def __init__(self, geometry: Geometry) -> None:
         self._geometry = geometry
@@ -39,52 +39,48 @@ class RecentLanes(wiring.Component):
                 "pattern": In(geometry.word),
                 "least_overlap": In(geometry.parameters.size_shape),
                 "contenders": Out(contenders),
-                "finding": In(payloads.finding(geometry)),
-                "holds": Out(geometry.places),
+                "probe": In(geometry.parameters.category_shape),
+                "holds_probe": Out(1),
             }
         )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
         geometry, updates = self._geometry, self.updates
-        structure, stages = geometry.structure, geometry.schedule.recent_lane
         least_overlap = Staged(m, "least_overlap", self.least_overlap, 0)
 
         turn, live = Signal(geometry.recent_lanes, init=1), Signal(geometry.recent_lanes)
         loads = Signal.like(live)  # a register each, as one enables a whole prototype
-        fills = Signal.like(live)  # from then until the entry has come
         m.d.sync += loads.eq(Mux(updates.coming, turn, 0))
-        with m.If(updates.coming):
-            m.d.sync += fills.eq(turn), turn.eq(turn.rotate_left(1))
-        with m.Elif(updates.valid):
-            m.d.sync += fills.eq(0)
+        with m.If(updates.valid):
+            m.d.sync += turn.eq(turn.rotate_left(1))
 
-        popcount = structure.recent_popcount or structure.popcount
-        for number, lane in enumerate(add_lanes(m, geometry, len(live), stages, popcount)):
+        holds_probe = []
+        for number, lane in enumerate(add_lanes(m, geometry, range(geometry.recent_lanes))):
             entry = register(payloads.entry(geometry), f"entry{number}")
             prototype = Signal(geometry.word, name=f"prototype{number}", reset_less=True)
             weight = Signal(geometry.tables.bits, name=f"weight{number}", reset_less=True)
             with m.If(loads[number]):
-                m.d.sync += prototype.eq(updates.prototype)
-            with m.If(fills[number]):
-                m.d.sync += entry.eq(updates.entry), weight.eq(updates.weight)
-            repeated = updates.valid & ~fills[number] & (updates.entry.category == entry.category)
+                m.d.sync += [
+                    entry.eq(updates.entry),
+                    prototype.eq(updates.word),
+                    weight.eq(updates.weight),
+                ]
+            repeated = updates.valid & ~loads[number] & (updates.entry.category == entry.category)
             superseded = delayed_pulse(m, repeated, f"superseded{number}")
             m.d.sync += live[number].eq(loads[number] | live[number] & ~superseded & ~self.clear)
+            holds_probe.append(live[number] & (entry.category == self.probe))
 
             contender = self.contenders[number]
             m.d.comb += [
                 lane.pattern.eq(self.pattern),
                 lane.prototype.eq(prototype),
-                lane.least_overlap.eq(least_overlap.at(stages.look_up.start)),
+                lane.least_overlap.eq(least_overlap.at(geometry.schedule.lane.look_up.start)),
                 lane.live.eq(live[number]),
                 lane.weight.eq(weight),
                 contender.score.eq(lane.score),
                 contender.entry.eq(entry),
                 contender.overlap.eq(lane.overlap),
             ]
-        held = [self.contenders[number].entry.category for number in range(len(live))]
-        for place in range(geometry.places):
-            equal = Cat(category == self.finding[place].category for category in held)
-            m.d.comb += self.holds[place].eq((live & equal).any())
+        m.d.comb += self.holds_probe.eq(Cat(holds_probe).any())
         return m

@@ -113,12 +113,7 @@ class Resolver(wiring.Component):
             change.overwrite.eq(overwrites),
             change.evict.eq(evicts),
         ]
-        m.d.comb += [
-            self.learning.winner.eq(winner.entry.category),
-            self.learning.slot.eq(self.feedback.head),
-            self.learning.valid.eq(self.feedback.changed),
-            self.learning.change.eq(change),
-        ]
+        m.d.comb += self.learning.valid.eq(self.feedback.changed), self.learning.change.eq(change)
 
     def _answer(self, m: Module, status: Value, resonates: Value, is_new: Value) -> data.View:
         """It holds until the next verdict."""

@@ -9,13 +9,12 @@ from amaranth.utils import ceil_log2
 from art1.rtl.parameters import CoreParameters
 from art1.rtl.pipelined.stages import Stages, require
 from art1.rtl.pipelined.structure import Structure
-from art1.rtl.popcount import Staging, popcount_latency
+from art1.rtl.popcount import popcount_latency
 
-__all__ = ["COMMAND_CYCLES", "MIRROR_CYCLES", "QUEUE_CYCLES", "RAM_CYCLES", "Schedule"]
+__all__ = ["COMMAND_CYCLES", "QUEUE_CYCLES", "RAM_CYCLES", "Schedule"]
 
 RAM_CYCLES = 1  # from an address to its data, and from a write until it can be read
 QUEUE_CYCLES = 1 + RAM_CYCLES  # from an answer to the port: a register, and the queue itself
-MIRROR_CYCLES = RAM_CYCLES + 1  # from a winner to its prototype: a register follows the RAM
 COMMAND_CYCLES = 6  # the dispatcher's states, beside its waits for the window and the updater
 _STATES_BEFORE_AN_ORDER = 3
 
@@ -26,25 +25,18 @@ class Schedule:
     def __init__(self, parameters: CoreParameters, structure: Structure) -> None:
         lanes, word = parameters.built_lanes, parameters.built_word
         groups = -(-lanes // structure.group_lanes)
-        replays = structure.recent_lanes > 0
-
-        def counting(staging: Staging) -> int:
-            return popcount_latency(word, staging) + (word < parameters.inputs)
-
-        def lane(staging: Staging) -> Stages:
-            return Stages(  # from a pattern and a prototype
-                count=counting(staging),
-                look_up=RAM_CYCLES + 1,  # a block RAM is slow to answer, so a register follows it
-                add=1,
-            )
+        counting = popcount_latency(word, structure.popcount) + (word < parameters.inputs)
 
         self.intake = Stages(  # from a pattern's last word
-            count=counting(structure.popcount),
+            count=counting,
             multiply=parameters.size_shape.width + 1 if structure.serial_multiplier else 2,
             store=RAM_CYCLES,
         )
-        self.lane = lane(structure.popcount)
-        self.recent_lane = lane(structure.recent_popcount or structure.popcount)
+        self.lane = Stages(  # from a pattern and a prototype
+            count=counting,
+            look_up=RAM_CYCLES + 1,  # a block RAM is slow to answer, so a register follows it
+            add=1,
+        )
         self.final = Stages(  # an all-against-all comparison
             compare=1,
             select=1,
@@ -55,17 +47,16 @@ class Schedule:
             fetch=RAM_CYCLES,
             c_layer=1,
             fan_out=structure.fan_out_cycles,
-            buffer=structure.prototype_read_cycles - RAM_CYCLES,
             score=self.lane.cycles,
             best_of_group=self.final.cycles if splits and rounds else rounds,
             best_of_row=groups if groups > 1 else 0,
             best_of_scan=2 if splits else 1,
-            gather=int(parameters.batch > 1),  # from here on, a batch's patterns follow one another
         )
+        replays = structure.recent_lanes > 0
         self.decision = Stages(  # from the issue of a scanned pattern
             fetch=RAM_CYCLES,
             fan_out=structure.fan_out_cycles,
-            score=self.recent_lane.cycles - (0 if replays else self.recent_lane.look_up.start),
+            score=self.lane.cycles - (0 if replays else self.lane.look_up.start),
             final=self.final.cycles,
             resolve=1,
         )
@@ -81,22 +72,14 @@ class Schedule:
         self.threshold_read = self.vigilance_test - 1 - RAM_CYCLES
         """The cycle of `scan` that asks the window for it."""
         self.size_read = self.decision.final.start - 1 - structure.size_read_cycles
-        """The cycle of `decision` that looks up the size of the array's contender."""
-        self.finding_read = self.size_read - replays
-        """The one that needs the array's finding. Recent lanes first say what of it has changed."""
+        """The cycle of `decision` that needs the array's finding, to look up its size."""
         waiting = 2 * RAM_CYCLES if replays else 0  # a finding is stored, and read again
-        self.scan_to_issue = self.scan.cycles + waiting - self.finding_read
+        self.scan_to_issue = self.scan.cycles + waiting - self.size_read
         """From a scan's last step. A pattern is issued early, to meet its finding as it comes."""
         self.load_to_scan = max(
             self.intake.cycles - min(self.threshold_read, self.scan_to_issue), 2
         )
         """From a pattern's last word. Its scan starts before its threshold is known."""
-        written = self.update.cycles + self.scan.c_layer.end + 1
-        forwarded = MIRROR_CYCLES if structure.mirrors_prototypes else written
-        self.order_to_replay = max(
-            forwarded - self.decision.score.start, written - self.finding_read, 0
-        )
-        """A pattern is replayed early, to meet the new prototype and its category as they come."""
         self._check(parameters, structure)
 
     def _fetch_cycles(self, groups: int) -> int:
@@ -126,7 +109,8 @@ class Schedule:
         if structure.recent_lanes or structure.mirrors_prototypes:
             require(parameters.word >= parameters.inputs, "copies hold whole prototypes only")
         if structure.recent_lanes:
-            require(not structure.splits_comparisons, "a replay needs the runner-up")
-        if parameters.batch > 1:
-            require(structure.recent_lanes > 0, "a batch's findings must be able to wait")
-            require(scan.c_layer.end < scan.score.start, "a pattern takes a cycle to be seated")
+            require(not structure.splits_comparisons, "a replay needs the runner-up's score")
+            require(
+                scan.c_layer.end <= min(self.decision.score.start, self.size_read),
+                "a change must reach the recent lanes before the first pattern that is replayed",
+            )

@@ -1,13 +1,11 @@
-"""The design choices of a pipelined core, and the four sets of them that are built."""
+"""The design choices of a pipelined core, and the three sets of them that are built."""
 
-from dataclasses import dataclass, replace
-
-from amaranth.utils import ceil_log2
+from dataclasses import dataclass
 
 from art1.rtl.parameters import CoreParameters
 from art1.rtl.popcount import Staging
 
-__all__ = ["BATCHED", "MEDIUM", "NARROW", "WIDE", "Structure", "structure_for"]
+__all__ = ["MEDIUM", "NARROW", "WIDE", "Structure", "structure_for"]
 
 
 @dataclass(frozen=True)
@@ -24,7 +22,7 @@ class Structure:
     """Lanes for the latest changes. With them a change costs a replay, and without, a rescan."""
 
     mirrors_prototypes: bool = False
-    """A copy of the prototypes gives the winner's at once, with no fetch along the array."""
+    """The updater keeps a copy of the prototypes, and need not fetch one along the array."""
 
     serial_multiplier: bool = False
     """The vigilance threshold is found by shifts and adds, and needs no DSP block."""
@@ -34,15 +32,11 @@ class Structure:
 
     popcount: Staging = Staging(levels=4, head_start=3)  # noqa: RUF009 (it is immutable)
 
-    recent_popcount: Staging | None = None
-    """If the recent lanes have their own. Each cycle of theirs is spent again after each change."""
-
     fan_out_cycles: int = 0
     """Registers between a pattern's source and the lanes that it feeds."""
 
-    prototype_read_cycles: int = 1
     size_read_cycles: int = 1
-    """With two, no logic follows the slow output of a block RAM."""
+    """To read a prototype's size. With two, no logic follows the slow output of a block RAM."""
 
     lanes_per_table: int = 1
     """Lanes that share a ROM of logarithms. Only a large FPGA's block RAMs have two read ports."""
@@ -68,7 +62,6 @@ WIDE = Structure(
     slots=32,
     recent_lanes=8,
     mirrors_prototypes=True,
-    recent_popcount=Staging(levels=5, head_start=3),
     fan_out_cycles=1,
     size_read_cycles=2,
     lanes_per_table=2,
@@ -77,24 +70,12 @@ WIDE = Structure(
 )
 """A scan is short beside the pipeline, so a rescan at each change would set the rate."""
 
-BATCHED = Structure(
-    slots=16,
-    popcount=Staging(levels=4, head_start=3, span=32),
-    fan_out_cycles=1,
-    prototype_read_cycles=2,
-    size_read_cycles=2,
-    lanes_per_table=2,
-)
-"""A few lanes for each pattern of a batch. Rescans would leave most of a batch's scan unused."""
-
 _MOST_NARROW_LANES = 4
 
 
 def structure_for(parameters: CoreParameters) -> Structure:
-    lanes, batch = parameters.built_lanes, parameters.batch
-    if lanes > MEDIUM.group_lanes and parameters.word >= parameters.inputs:
-        return WIDE
-    if batch > 1:
-        # The patterns that one scan can miss the changes of: the batch before, and its own.
-        return replace(BATCHED, recent_lanes=2 * batch - 1, slots=4 << ceil_log2(batch))
-    return NARROW if lanes <= _MOST_NARROW_LANES else MEDIUM
+    if parameters.built_lanes <= _MOST_NARROW_LANES:
+        return NARROW
+    if parameters.built_lanes <= MEDIUM.group_lanes or parameters.word < parameters.inputs:
+        return MEDIUM
+    return WIDE

@@ -4,16 +4,14 @@ from amaranth.hdl import Module, Mux, Signal, Value
 
 from art1.rtl.pipelined.geometry import Geometry
 from art1.rtl.pipelined.stages import Staged
-from art1.rtl.popcount import Popcount, Staging
+from art1.rtl.popcount import Popcount
 
 __all__ = ["tally"]
 
 
-def tally(
-    m: Module, geometry: Geometry, staging: Staging, word: Value, first: Value, cycle: int
-) -> Staged[Value]:
+def tally(m: Module, geometry: Geometry, word: Value, first: Value, cycle: int) -> Staged[Value]:
     """The ones in every `word` since the `first`. Both are of that `cycle`."""
-    m.submodules.popcount = popcount = Popcount(geometry.word, staging)
+    m.submodules.popcount = popcount = Popcount(geometry.word, geometry.structure.popcount)
     m.d.comb += popcount.bits.eq(word)
     counted = cycle + popcount.latency
     if geometry.folds == 1:

@@ -3,15 +3,15 @@
 
 from amaranth.hdl import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, stream, wiring
-from amaranth.lib.wiring import In, Out, connect, flipped
+from amaranth.lib.memory import Memory
+from amaranth.lib.wiring import In, Out
 
 from art1.rtl.c_layer import CLayer
 from art1.rtl.parameters import Preload
 from art1.rtl.pipelined import payloads
 from art1.rtl.pipelined.geometry import Geometry
 from art1.rtl.pipelined.interfaces import Access, Learning, Lookup, Network, Steps, Updates
-from art1.rtl.pipelined.memories import look_up
-from art1.rtl.pipelined.mirror import Mirror
+from art1.rtl.pipelined.memories import look_up, read_port, write_port
 from art1.rtl.pipelined.schedule import RAM_CYCLES
 from art1.rtl.pipelined.stages import Staged, delayed, delayed_pulse, register
 from art1.rtl.ports import Divisor
@@ -30,7 +30,6 @@ class Updater(wiring.Component):
 
     scanner_steps: stream.Interface
     words: Lookup
-    learners: Lookup
     steps: Steps
     learning: Learning
     access: Access
@@ -52,7 +51,6 @@ class Updater(wiring.Component):
             {
                 "scanner_steps": In(stream.Signature(payloads.step(geometry))),
                 "words": Out(Lookup.of(geometry.word_address_shape, geometry.word)),
-                "learners": Out(Lookup.of(geometry.slot_shape, geometry.word)),
                 "steps": Out(Steps.of(geometry)),
                 "learning": In(Learning.of(geometry)),
                 "access": In(Access.of(geometry)),
@@ -86,16 +84,12 @@ class Updater(wiring.Component):
             self.steps.step.eq(Mux(stalls, own_step, self.scanner_steps.payload)),
         ]
 
-        coming = self._announce(m, change, own_step.write)
+        fetched = self.steps.fetched
         if geometry.structure.mirrors_prototypes:
-            fetched = self._mirror(m, change.overwrite)
-        else:
-            fetched = self.steps.fetched
-            m.d.comb += self.updates.coming.eq(coming), self.updates.prototype.eq(self.steps.word)
+            fetched = self._mirror(m, ordered, order.entry.category)
         self._vote(m, fetched, learns=acts & ~change.overwrite)
         self._read_out(m, fetched, next_word=acts & ~last_fold)
-        if geometry.recent_lanes:
-            self._hold_replays(m, starts)
+        self._announce(m, change, own_step.write)
         return m
 
     def _later(self, m: Module, pulse: Value, name: str, cycles: int = 1) -> Value:
@@ -157,33 +151,16 @@ class Updater(wiring.Component):
         ]
         return acts, last_fold
 
-    def _mirror(self, m: Module, overwrites: Value) -> Value:
-        """Gives the prototype that was ordered, from the next cycle to the end of its update."""
-        updates, learning = self.updates, self.learning
-        m.submodules.mirror = mirror = Mirror(self._geometry, self._preload.as_integers())
-        connect(m, mirror.patterns, flipped(self.learners))
-        m.d.comb += [
-            mirror.category.eq(
-                Mux(self.access.reading, self.access.change.entry.category, learning.winner)
-            ),
-            mirror.slot.eq(learning.slot),
-            mirror.hold.eq(learning.valid | updates.busy),
-            mirror.overwrite.eq(overwrites),
-            mirror.write.eq(updates.valid),
-            mirror.written_category.eq(updates.entry.category),
-            mirror.written.eq(self.steps.word),
-            updates.coming.eq(learning.valid),
-            updates.prototype.eq(mirror.learned),
-        ]
-        return mirror.prototype
-
-    def _hold_replays(self, m: Module, starts: Value) -> None:
-        learning, cycles = self.learning, self._geometry.schedule.order_to_replay
-        waits = learning.valid if cycles else learning.valid & learning.change.evict.any()
-        waiting = Signal()
-        m.d.comb += self.updates.pending.eq(waits | waiting)
-        ends = delayed_pulse(m, starts, "replaying", max(cycles - 1, 0))
-        m.d.sync += waiting.eq(self.updates.pending & ~ends)
+    def _mirror(self, m: Module, ordered: Value, category: Value) -> Value:
+        """The prototype that was ordered, from two cycles later until the next order."""
+        geometry, updates = self._geometry, self.updates
+        m.submodules.mirror = mirror = Memory(
+            shape=geometry.word,
+            depth=geometry.parameters.categories,
+            init=self._preload.as_integers(),
+        )
+        write_port(m, mirror, updates.valid, updates.entry.category, updates.word)
+        return delayed(m, read_port(m, mirror, category, ordered & ~updates.valid), "mirrored")
 
     def _vote(self, m: Module, fetched: Value, *, learns: Value) -> None:
         step, stage = self.steps.step, self._geometry.schedule.scan.c_layer
@@ -195,6 +172,7 @@ class Updater(wiring.Component):
             c_layer.t.eq(Mux(learns, fetched, 0)),
             c_layer.G1.eq(~learns),
             self.steps.word.eq(Staged(m, "word", c_layer.c, stage.start + 1).at(stage.end)),
+            self.updates.word.eq(self.steps.word),
         ]
 
     def _read_out(self, m: Module, fetched: Value, *, next_word: Value) -> None:
@@ -207,11 +185,8 @@ class Updater(wiring.Component):
             m.d.sync += earlier.eq(words[geometry.word :])
         m.d.comb += self.readout.prototype.eq(Mux(self.access.reading, words, 0))
 
-    def _announce(self, m: Module, change: data.View, writes: Value) -> Value:
-        """Gives `updates.valid` a cycle early.
-
-        One table gives a new prototype's weight, and at other times the uncommitted one's.
-        """
+    def _announce(self, m: Module, change: data.View, writes: Value) -> None:
+        """One table gives a new prototype's weight, and at other times the uncommitted one's."""
         tables, settings, updates = self._geometry.tables, self.network.settings, self.updates
         weights = list(dict.fromkeys([tables.weight, tables.lippmann_weight]))  # alike when L = 2
         # So that the weight is loaded in step with the word.
@@ -231,9 +206,9 @@ class Updater(wiring.Component):
         with m.Else():
             m.d.sync += updates.uncommitted_weight.eq(weight)
         m.d.comb += [
+            updates.coming.eq(coming),
             updates.valid.eq(self._later(m, coming, "written")),
             updates.entry.eq(entry),
             updates.weight.eq(latest),
             self.steps.weight.eq(latest),
         ]
-        return coming

@@ -32,7 +32,6 @@ class Window(wiring.Component):
     thresholds: Lookup  # by slot, for the array
     details: Lookup  # by slot, for the arbiter
     patterns: Lookup  # by slot, for the recent lanes
-    learners: Lookup  # by slot, for the mirror
 
     def __init__(self, geometry: Geometry) -> None:
         self._geometry, slot = geometry, geometry.slot_shape
@@ -46,7 +45,6 @@ class Window(wiring.Component):
                 "thresholds": In(Lookup.of(slot, geometry.parameters.size_shape)),
                 "details": In(Lookup.of(slot, payloads.details(geometry).size)),
                 "patterns": In(Lookup.of(slot, geometry.word)),
-                "learners": In(Lookup.of(slot, geometry.word)),
             }
         )
 
@@ -91,8 +89,6 @@ class Window(wiring.Component):
         m.d.comb += self.words.data.eq(read_port(m, patterns, self.words.address))
         if geometry.recent_lanes:
             m.d.comb += self.patterns.data.eq(read_port(m, patterns, self.patterns.address))
-        if geometry.structure.mirrors_prototypes:
-            m.d.comb += self.learners.data.eq(read_port(m, patterns, self.learners.address))
 
     def _keep_details(self, m: Module, word: Value, first: Value, has_room: Value) -> None:
         """Each is stored as soon as it is known."""
@@ -101,7 +97,7 @@ class Window(wiring.Component):
         slot, nearest = Staged(m, "slot", intake.slot, 0), Staged(m, "nearest", intake.nearest, 0)
         word = Staged(m, "word", word, 0).at(counting)
         first = Staged(m, "loads_first", first, 0).at(counting)
-        size = tally(m, geometry, geometry.structure.popcount, word, first, counting).at(measured)
+        size = tally(m, geometry, word, first, counting).at(measured)
         m.d.comb += [
             intake.size.eq(size),
             intake.measured.eq(delayed_pulse(m, intake.valid & intake.ready, "counting", measured)),

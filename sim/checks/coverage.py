@@ -33,10 +33,9 @@ from art1.rtl.pipelined.geometry import Geometry
 from art1.sim.checks.situations import Decision, Situations
 from art1.sim.lockstep.sequences import Reset
 
-__all__ = ["UNKNOWN_BEST", "Coverage"]
+__all__ = ["UNKNOWN_RUNNER_UP", "Coverage"]
 
-UNKNOWN_BEST = "a rescan, as the best and the runner-up have both changed"
-_RUNNER_UP_WINS = "the runner-up wins, as the best has changed"
+UNKNOWN_RUNNER_UP = "a rescan for an unknown runner-up"
 
 _HAZARDS = (
     "a new category wins",
@@ -94,7 +93,7 @@ class Coverage:
         points += ["the capacity is reached in flight", "the limit is reached in flight"]
         points += ["new settings change the next answer", "a reset drops requests"]
         if geometry.recent_lanes:
-            points += ["more changes in flight than recent lanes", _RUNNER_UP_WINS, UNKNOWN_BEST]
+            points += ["more changes in flight than recent lanes", UNKNOWN_RUNNER_UP]
             points += ["match tracking follows several changes"] * (parameters.classes > 0)
         points += ["a write moves the hand"] * parameters.replacement
         hazards = _HAZARDS + _CLASS_HAZARDS * (parameters.classes > 0)
@@ -169,16 +168,11 @@ class Coverage:
         if changed.status is Status.NEW and decision.status is Status.FULL:
             full = len(self._state.prototypes) == self._parameters.categories
             yield f"the {'capacity' if full else 'limit'} is reached in flight"
-        # Right behind the first changes after a calm, a pattern is scanned before they are written.
-        for count, point in (1, _RUNNER_UP_WINS), (2, UNKNOWN_BEST):
-            first, *_ = changes = self._changes[-count:]
-            if self._request - first.request == count and first.calm > self._geometry.slots:
-                scanned = replace(decision, state=first.decision.state)
-                leaders = {scanned.best} if count == 1 else scanned.best_two
-                changed_leaders = leaders == {each.decision.category for each in changes}
-                another_wins = decision.category == decision.best and decision.best not in leaders
-                if len(leaders) == count and changed_leaders and another_wins:
-                    yield point
+        # Right behind a lone change, a pattern has been scanned before that change is written.
+        scanned_before = distance == 1 and change.calm > self._geometry.slots
+        overtaken = stale.best == changed.category and decision.best not in (None, stale.best)
+        if scanned_before and overtaken and decision.category == decision.best:
+            yield UNKNOWN_RUNNER_UP
 
     def _command(
         self, operation: Operation, receipt: Receipt, held: int, follows_pattern: bool

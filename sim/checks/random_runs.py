@@ -30,13 +30,11 @@ _FEATURED = partial(replace, classes=5, replacement=True)
 _NARROW = CoreParameters(12, 7, lanes=3, tag_bits=5)  # two patterns in flight
 _MEDIUM = CoreParameters(13, 14, Fraction(3, 2), lanes=6, word=5)  # folded; a change is a rescan
 _WIDE = CoreParameters(12, 22, lanes=10)  # two groups, and recent lanes
-_BATCHED = CoreParameters(12, 11, lanes=2, batch=3)  # and recent lanes, with no mirror
 
-STRUCTURES = _NARROW, _FEATURED(_MEDIUM), _FEATURED(_WIDE), _FEATURED(_BATCHED)
+STRUCTURES = _NARROW, _FEATURED(_MEDIUM), _FEATURED(_WIDE)
 """The smallest cores that between them have every part of the pipelined one."""
 
-# Each with and without the features.
-_VARIANTS = *STRUCTURES, _FEATURED(_NARROW), _MEDIUM, _WIDE, _BATCHED
+_VARIANTS = *STRUCTURES, _FEATURED(_NARROW), _MEDIUM, _WIDE  # each with and without the features
 
 _STEP = 4096  # requests in one `execute`
 _COVERAGE_STEPS = 500  # before a point counts as missed
@@ -46,12 +44,9 @@ _SOAK = (  # and the patterns that each takes, in thousands: more where they sim
     *((parameters, 600) for parameters in _VARIANTS),
     (CoreParameters(1, 1, classes=1, replacement=True), 50),
     (CoreParameters(2, 5, lanes=1, word=1), 150),
-    (CoreParameters(3, 20, lanes=1, batch=8, replacement=True), 150),
     (CoreParameters(5, 3, Fraction(7), lanes=2, classes=2), 400),
     (CoreParameters(8, 8, lanes=8, replacement=True), 800),
     (CoreParameters(9, 16, Fraction(101, 100), lanes=4, tag_bits=1, replacement=True), 500),
-    (CoreParameters(11, 50, Fraction(3, 2), lanes=9, batch=4, classes=3, replacement=True), 400),
-    (CoreParameters(14, 21, lanes=7, batch=2), 400),
     (CoreParameters(15, 9, Fraction(4, 3), lanes=9, classes=65535), 800),
     (CoreParameters(16, 32, lanes=16, replacement=True), 800),
     (CoreParameters(17, 40, Fraction(1000), lanes=12, word=6, classes=4, replacement=True), 400),

@@ -56,11 +56,6 @@ class Decision:
         """Of the committed categories that pass vigilance, whatever their classes."""
         return int(self.scores.argmax()) if self.scores.any() else None
 
-    @cached_property
-    def best_two(self) -> set[int]:
-        """`best` and the runner-up, as far as they pass."""
-        return {int(j) for j in np.argsort(-self.scores, kind="stable")[:2] if self.scores[j]}
-
     @property
     def uncommitted_score(self) -> float:
         (p, q), n = self._choice, len(self.pattern)

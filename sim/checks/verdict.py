@@ -40,6 +40,5 @@ A check that fails is a verdict. Only a tool that fails raises, with a `ToolErro
 def describe_size(parameters: CoreParameters) -> str:
     p = parameters
     size = f"{p.inputs} × {p.categories}, lanes {p.built_lanes}"
-    size += f", batch {p.batch}" * (p.batch > 1)
     size += f", word {p.word}" * (p.word < p.inputs) + f", L {p.L}" * (p.L != 2)
     return size + f", classes {p.classes}" * (p.classes > 0) + ", replacement" * p.replacement

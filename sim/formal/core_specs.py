@@ -122,10 +122,9 @@ def pipelined_learning(spec: Spec, parameters: CoreParameters, script: Script) -
     for outcome in StatusCode.LEARNED, StatusCode.FULL:
         spec.cover(f"{outcome.name} behind a change in flight", overtaken & answers.give(outcome))
     feedback = core.resolver.feedback
-    # It takes two changes to leave a pattern's best unknown, and more to overrun the recent lanes.
-    if core.geometry.recent_lanes and script.patterns > 2:
+    if core.geometry.recent_lanes:  # a script has too few changes to overrun them
         unknown = spec.once(feedback.rescan & ~feedback.tracking.any())
-        spec.cover("a rescan for an unknown best", unknown & overtaken & answers.due)
+        spec.cover("a rescan for an unknown runner-up", unknown & overtaken & answers.due)
     if parameters.classes:
         tracked = spec.once(feedback.rescan & feedback.tracking) & answers.tracked & answers.due
         spec.cover("a rescan for match tracking behind a change in flight", tracked & overtaken)

@@ -21,7 +21,6 @@ _TINY = CoreParameters(2, 2, lanes=2, tag_bits=1)
 _FOLDED = CoreParameters(3, 3, Fraction(3, 2), lanes=2, word=2)
 _EIGHT_SLOTS = CoreParameters(2, 6, lanes=5)
 _RECENT_LANES = CoreParameters(2, 10, lanes=9)
-_BATCHED = CoreParameters(2, 3, lanes=1, batch=2)
 
 _ANSWERS = "results are the rule's, in order"
 _RESETS_ON_EQUALITY = Bug.or_equal("equality resets", _ANSWERS, "reset_comparator.py")
@@ -62,8 +61,7 @@ def _of_cores() -> Iterator[Proof]:
     each_distance = Script(patterns=2, latencies=3, gaps=Gaps.EACH, stalls=False)
     any_timing = Script(patterns=2, latencies=2, gaps=Gaps.ANY, stalls=True)
     three = Script(patterns=3, latencies=4, gaps=Gaps.NONE, stalls=False)
-    for size in _RECENT_LANES, _BATCHED:
-        yield _learning(size, each_distance, _MISSES_CHANGES)
+    yield _learning(_RECENT_LANES, each_distance, _MISSES_CHANGES)
     yield _learning(_TINY, any_timing, _IGNORES_STALLS, _RESETS_ON_EQUALITY)
     yield _learning(_FOLDED, each_distance, _TOURNAMENT_TIES, _SETS_BITS, _PREDICTING_LEARNS)
     yield _learning(_EIGHT_SLOTS, each_distance, _TOURNAMENT_TIES)
@@ -73,7 +71,7 @@ def _of_cores() -> Iterator[Proof]:
         yield _learning(replace(size, replacement=True), two, _IGNORES_MARKS)
         yield _learning(replace(size, classes=2), two, _IGNORES_CLASSES)
     yield _textbook(replace(_TINY, classes=2, replacement=True), _RESETS_OWN_CLASS, _IGNORES_MARKS)
-    for size in _RECENT_LANES, _BATCHED, _TINY:
+    for size in _RECENT_LANES, _TINY:
         yield _learning(size, three, _RESETS_ON_EQUALITY)
     yield Proof(
         f"pipelined, {describe_size(_TINY)}: any requests, stalls and resets",

@@ -27,12 +27,10 @@ ERRORS = {
         "ties to the highest index": Edit(
             "pipelined/tournament.py",
             "below(earlier.score, later.score)",
-            "(earlier.score <= later.score)",
+            "earlier.score <= later.score",
         ),
         "|x| stale": Edit("pipelined/array.py", "eq(asking.slot)", "eq(asking.slot - 1)"),
-        "the wrong prototype's size": Edit(
-            "pipelined/group.py", "weights.at(seat)[place]", "weights.at(seat)[0]"
-        ),
+        "the wrong prototype's size": Edit("pipelined/group.py", "weights[place]", "weights[0]"),
     },
     "textbook": {
         "> for ≥": _RESETS_ON_EQUALITY,

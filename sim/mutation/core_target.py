@@ -30,7 +30,6 @@ __all__ = ["CoreTarget"]
 
 _EPISODES = 8  # in a part
 _MOST_IN_FLIGHT = 64
-_RESET_CYCLES = 100  # enough for a change or two in any of the mutated cores
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,8 +68,6 @@ class CoreTarget(Target[Tape]):
                 stimulus = Stimulus(p, width, own_seed)
                 episodes = [stimulus.episode() for _ in range(_EPISODES)]
                 tapes.append(_record(simulation, width, None if part % 2 else own_seed, episodes))
-            resets = Stimulus(p, p.inputs, seed).resets(_RESET_CYCLES)
-            tapes.append(_record(simulation, p.inputs, None, [resets]))
             return [*tapes, self._record_timed(simulation)]
 
     @contextmanager

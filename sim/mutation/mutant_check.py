@@ -25,7 +25,6 @@ _FEATURED = partial(CoreParameters, classes=3, replacement=True)
 DESIGNS: Mapping[str, Sequence[Target[Any]]] = {
     "pipelined": (  # between them they have every part, and each of its variants
         CoreTarget("pipelined", _FEATURED(7, 31, lanes=10, tag_bits=1), parts=240),
-        CoreTarget("pipelined", _FEATURED(7, 15, lanes=2, batch=3), parts=120),
         CoreTarget("pipelined", _FEATURED(7, 15, Fraction(3, 2), lanes=5, word=3), parts=90),
         CoreTarget("pipelined", CoreParameters(7, 15, lanes=4), parts=90),
     ),
@@ -35,7 +34,7 @@ DESIGNS: Mapping[str, Sequence[Target[Any]]] = {
     "link": (LinkTarget(),),
 }
 
-_MUTANTS = {"pipelined": 800, "textbook": 400, "link": 400}
+_MUTANTS = {"pipelined": 600, "textbook": 400, "link": 400}
 _QUICK_MUTANTS = 20
 _JOB_MUTANTS = 100
 _FIRST_PARTS = 6  # cost less than a quick proof

@@ -71,7 +71,7 @@ def test_an_ecp5_netlist_with_lut_ram(tmp_path):
     [
         PRESETS["icebreaker"],
         PRESETS["ulx3s-12f"],
-        resized("ulx3s-85f", CoreParameters(16, 48, lanes=9, batch=2)),  # for its structure
+        resized("ulx3s-85f", CoreParameters(16, 48, lanes=12)),  # enough lanes for its structure
     ],
     ids=lambda preset: preset.board,
 )

@@ -15,7 +15,6 @@ SIZES = [
     ("textbook", CoreParameters(6, 5)),
     ("pipelined", CoreParameters(6, 5, lanes=2, word=4)),
     ("pipelined", CoreParameters(6, 18, lanes=9)),
-    ("pipelined", CoreParameters(6, 5, lanes=1, batch=2)),
 ]
 each_core = pytest.mark.parametrize(("name", "parameters"), SIZES)
 

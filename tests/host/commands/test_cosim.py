@@ -45,9 +45,7 @@ def plain():
     return icarus()
 
 
-@pytest.mark.parametrize(
-    "options", ["--core textbook", "--lanes 1", "--word 2 --inputs 9", "--batch 2"]
-)
+@pytest.mark.parametrize("options", ["--core textbook", "--lanes 1", "--word 2 --inputs 9"])
 def test_the_shape_of_the_core_changes_cycles_and_no_answer(plain, options):
     found = icarus(*options.split())
     assert learned(found) == learned(plain)

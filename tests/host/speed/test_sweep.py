@@ -87,7 +87,7 @@ def test_other_data_is_not_answered_from_the_journal():
 
 
 def test_only_a_design_that_meets_timing_has_a_rate_and_is_plotted():
-    row = {"vigilance": 0.6, "lanes": 2, "word": 8, "batch": 1, "clock_mhz": 50, "logic_cells": 900}
+    row = {"vigilance": 0.6, "lanes": 2, "word": 8, "clock_mhz": 50, "logic_cells": 900}
     row |= {"first_epoch_clocks": 20, "second_epoch_clocks": 10}
     met, missed = (with_rates(row | {"meets_timing": meets}) for meets in (True, False))
     assert (met["second_epoch_rate"], missed.get("second_epoch_rate")) == (5e6, None)

@@ -36,22 +36,9 @@ def test_cycles_per_pattern(parameters):
             assert (cycles[1] - cycles[0]) / 32 == stated
 
 
-@pytest.mark.parametrize(("lanes", "batch"), [(1, 2), (2, 3)])
-def test_a_batch_shares_a_long_scan(lanes, batch):
-    parameters = CoreParameters(4, 24 * lanes, lanes=lanes, batch=batch)
-    with Simulation(parameters, 4, Rule(), simulator="icarus") as simulation:
-        simulation.write_prototypes(np.ones((parameters.categories, 4), np.bool_))
-        cycles = []
-        for patterns in 12, 24:
-            simulation.predict(np.ones((patterns, 4), np.bool_))
-            cycles.append(simulation.cycles)
-    stated = PipelinedCore(parameters).cycles_per_pattern(parameters.categories)
-    assert (cycles[1] - cycles[0]) / 12 == stated == 24 / batch
-
-
 def test_the_manual_shows_a_real_replay():
     names, pattern = "ABC", 0b0011
-    core = PipelinedCore(CoreParameters(128, 16, lanes=16), Preload(np.array([[1, 1, 1, 0]]) == 1))
+    core = PipelinedCore(CoreParameters(4, 16, lanes=16), Preload(np.array([[1, 1, 1, 0]]) == 1))
     scanner, issued, resolver = core.scanner.scans, core.issue_queue.candidates, core.resolver
     tagged = {
         "scan": (scanner.finishes, scanner.slot),
@@ -60,7 +47,8 @@ def test_the_manual_shows_a_real_replay():
     }
     pulses = {
         "flush": resolver.feedback.flush,
-        "array is written": core.updater.updates.valid,
+        "updater busy": core.updater.updates.busy,
+        "recent lane loads": core.updater.updates.valid,
         "result": core.results.valid,
     }
     rows = {name: [] for name in ["request", *tagged, *pulses]}

@@ -18,7 +18,6 @@ from art1.sim.stimulus import Stimulus
 NARROW = CoreParameters(6, 7, lanes=3, classes=2, replacement=True)
 MEDIUM = CoreParameters(7, 11, lanes=5, word=4, classes=2, replacement=True)
 WIDE = CoreParameters(6, 20, lanes=9, classes=2, replacement=True)
-BATCHED = CoreParameters(6, 11, lanes=2, batch=3, classes=2, replacement=True)
 
 
 def edit_stage(monkeypatch, stage, cycles, *, insert=False):
@@ -54,25 +53,13 @@ def run_in_lockstep(parameters, requests=400):
 
 @pytest.mark.parametrize(
     ("parameters", "stage", "insert"),
-    [
-        (WIDE, "count", True),
-        (MEDIUM, "add", False),
-        (NARROW, "select", False),
-        (BATCHED, "buffer", False),
-    ],
-    ids=["a register in the lanes", "a slower sum", "a slower final", "slower prototypes"],
+    [(WIDE, "count", True), (MEDIUM, "add", False), (NARROW, "select", False)],
+    ids=["a register in the lanes", "a slower sum", "a slower final"],
 )
 def test_a_longer_pipeline_gives_the_same_answers(monkeypatch, parameters, stage, insert):
     latency = PipelinedCore(parameters).worst_latency
     edit_stage(monkeypatch, stage, 1, insert=insert)
     assert PipelinedCore(parameters).worst_latency > latency
-    run_in_lockstep(parameters)
-
-
-def test_lanes_as_long_as_a_presets_let_a_replay_start_at_once(monkeypatch):
-    parameters = replace(WIDE, lanes=16, categories=40, batch=2)
-    edit_stage(monkeypatch, "count", 2)
-    assert PipelinedCore(parameters).geometry.schedule.order_to_replay == 0
     run_in_lockstep(parameters)
 
 
@@ -87,15 +74,14 @@ def test_groups_may_have_any_size(monkeypatch):
         ({"slots": 24}, "power of two"),
         ({"slots": 8}, "exceed the recent lanes"),
         ({"splits_comparisons": True}, "runner-up"),
-        ({"fan_out_cycles": 0}, "to be seated"),
-        ({"recent_lanes": 0}, "able to wait"),
+        ({"fan_out_cycles": 0}, "must reach the recent lanes"),
     ],
     ids=str,
 )
 def test_a_structure_that_cannot_work_is_refused(monkeypatch, choices, rule):
     edit_structure(monkeypatch, **choices)
     with pytest.raises(ScheduleError, match=rule):
-        PipelinedCore(replace(WIDE, batch=2))
+        PipelinedCore(WIDE)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from art1.golden.parameters import Rule
 from art1.rtl.codec import Codec
 from art1.rtl.parameters import CoreParameters
 from art1.rtl.pipelined import PipelinedCore
-from art1.sim.checks.coverage import UNKNOWN_BEST, Coverage
+from art1.sim.checks.coverage import UNKNOWN_RUNNER_UP, Coverage
 
 SIZE = CoreParameters(8, 6, lanes=5, classes=3, replacement=True)
 RULE = Rule("1/2", uncommitted="last")
@@ -121,10 +121,9 @@ def test_a_point_of_a_feature_needs_its_situation(script, point):
     )
 
 
-@pytest.mark.parametrize(("second", "unknown"), [("00000011", True), ("00011111", False)])
-def test_an_unknown_best_is_counted_when_the_core_really_rescans(second, unknown):
-    size = CoreParameters(8, 9, lanes=9)
-    script = "11111000 00011111 00111100", f"11000000 {second} 11111111"
+@pytest.mark.parametrize(("other", "unknown"), [("11110000", True), ("00001111", False)])
+def test_an_unknown_runner_up_is_counted_when_the_core_really_rescans(other, unknown):
+    size, script = CoreParameters(8, 9, lanes=9), (f"11110000 {other}", "11100000 11110000")
     core, rescans = PipelinedCore(size), []
 
     async def bench(ctx):
@@ -143,4 +142,4 @@ def test_an_unknown_best_is_counted_when_the_core_really_rescans(second, unknown
     simulator.add_testbench(bench)
     simulator.run()
     assert sum(rescans) == unknown
-    assert (UNKNOWN_BEST in hits(*script, size=size)) == unknown
+    assert (UNKNOWN_RUNNER_UP in hits(*script, size=size)) == unknown
