@@ -1,9 +1,10 @@
 """Each job with its default options on a task, as means over random splits."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from sklearn.cluster import KMeans
 from sklearn.ensemble import IsolationForest
 from sklearn.metrics import adjusted_rand_score, roc_auc_score
@@ -78,9 +79,9 @@ def _detect(task: Task, seed: int) -> dict[str, float]:
     forest = IsolationForest(random_state=seed).fit(known).score_samples(fresh)
     distances, _ = NearestNeighbors(n_neighbors=1).fit(known).kneighbors(fresh)
     return {
-        "auc": float(roc_auc_score(normal, ours)),
-        "auc_isolation_forest": float(roc_auc_score(normal, forest)),
-        "auc_nearest_neighbour": float(roc_auc_score(normal, -distances[:, 0])),
+        "auc": _auc(normal, ours),
+        "auc_isolation_forest": _auc(normal, forest),
+        "auc_nearest_neighbour": _auc(normal, -distances[:, 0]),
         "false_alarms": float((ours[normal] < 0).mean()),
         "caught": float((ours[~normal] < 0).mean()),
         "detector": len(detector.prototypes_),
@@ -121,3 +122,7 @@ def _normal_half(task: Task, seed: int) -> tuple[Rows, Rows]:
 def _two_thirds(task: Task, seed: int) -> tuple[Rows, Rows]:
     order, cut = np.random.default_rng(seed).permutation(len(task.rows)), len(task.rows) * 2 // 3
     return order[:cut], order[cut:]
+
+
+def _auc(normal: NDArray[np.bool_], scores: ArrayLike) -> float:
+    return float(cast(float, roc_auc_score(normal, scores)))  # a number, for two classes
